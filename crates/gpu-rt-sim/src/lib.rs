@@ -1,0 +1,1 @@
+//! Runs PTX and AMDGPU code objects on the CPU, more strictly than a GPU.
