@@ -68,6 +68,9 @@ pub mod symbols {
     pub const BEGIN: &str = "_begin";
     /// In split mode, the one-thread kernel after [`START`], without parameters.
     pub const END: &str = "_end";
+    /// In test images, a kernel without parameters, for any grid, that gives every mutable global
+    /// but [`HOST`] its initial value.
+    pub const RESET: &str = "__gpu_rt_reset";
     /// A kernel library's one-thread init and fini kernels on AMDGPU. Each does its work once,
     /// however often it is launched.
     pub const AMDGPU_INIT_FINI: [&str; 2] = ["amdgcn.device.init", "amdgcn.device.fini"];

@@ -78,7 +78,8 @@ impl Launch<'_> {
         kernel.static_stack.max(if kernel.dynamic_stack { self.stack_size } else { 0 })
     }
 
-    pub(crate) fn check(&self, kernel: &KernelInfo) -> Result<()> {
+    /// Refuses a launch that the kernel cannot have, as [`Device::launch`](crate::Device::launch) does.
+    pub fn check(&self, kernel: &KernelInfo) -> Result<()> {
         let at_most = |what: &str, value: u128, limit: u64| {
             if value <= limit.into() {
                 return Ok(());

@@ -1,0 +1,95 @@
+//! Where a device's text goes.
+
+use std::io::{self, ErrorKind, Write};
+use std::time::Duration;
+
+use gpu_rt_abi::output::Stream;
+
+/// Receives what a device prints.
+pub trait Output {
+    /// Takes the text of one print call. It should not block: that is for [`Self::flush`].
+    fn print(&mut self, stream: Stream, text: &[u8]);
+
+    /// Passes on what was printed. The time that this takes is not held against the device, and
+    /// an error ends the run.
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// Keeps the text in memory.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Captured {
+    /// Standard output.
+    pub stdout: Vec<u8>,
+    /// Standard error, with the messages of panics.
+    pub stderr: Vec<u8>,
+}
+
+impl Output for Captured {
+    fn print(&mut self, stream: Stream, text: &[u8]) {
+        match stream {
+            Stream::Out => self.stdout.extend_from_slice(text),
+            Stream::Err | Stream::Panic => self.stderr.extend_from_slice(text),
+        }
+    }
+}
+
+/// Writes to this process's standard output and standard error, in the order of printing.
+#[derive(Debug, Default)]
+pub struct Stdio {
+    text: Vec<u8>,
+    /// The lengths of the stretches of `text`, and whether each is for standard error.
+    stretches: Vec<(usize, bool)>,
+}
+
+impl Output for Stdio {
+    fn print(&mut self, stream: Stream, text: &[u8]) {
+        let to_stderr = stream != Stream::Out;
+        self.text.extend_from_slice(text);
+        match self.stretches.last_mut() {
+            Some((length, last)) if *last == to_stderr => *length += text.len(),
+            _ => self.stretches.push((text.len(), to_stderr)),
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        // When one stream fails, the other still gets its text.
+        let (mut stdout, mut stderr) = (Ok(()), Ok(()));
+        let mut rest = &self.text[..];
+        for (length, to_stderr) in self.stretches.drain(..) {
+            let text;
+            (text, rest) = rest.split_at(length);
+            if to_stderr {
+                stderr = stderr.and_then(|()| write_all(io::stderr().lock(), text));
+            } else {
+                stdout = stdout.and_then(|()| write_all(io::stdout().lock(), text));
+            }
+        }
+        self.text.clear();
+        stdout.and(stderr)
+    }
+}
+
+/// Like [`Write::write_all`], but it also waits for a pipe that the parent left non-blocking.
+fn write_all(mut to: impl Write, mut text: &[u8]) -> io::Result<()> {
+    while !text.is_empty() {
+        match patiently(|| to.write(text))? {
+            0 => return Err(ErrorKind::WriteZero.into()),
+            written => text = &text[written..],
+        }
+    }
+    patiently(|| to.flush())
+}
+
+fn patiently<T>(mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+    loop {
+        match attempt() {
+            Err(error) if error.kind() == ErrorKind::Interrupted => {}
+            Err(error) if error.kind() == ErrorKind::WouldBlock => {
+                std::thread::sleep(Duration::from_micros(200));
+            }
+            result => return result,
+        }
+    }
+}
