@@ -13,3 +13,15 @@ bitflags::bitflags! {
         const HANDLERS = 1 << 2;
     }
 }
+
+/// The part of a kernel library's manifest that a host can read from the loaded module.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+pub struct Needs {
+    /// The layout [`VERSION`](crate::VERSION).
+    pub version: u32,
+    /// The bits of its [`Features`].
+    pub features: u32,
+    /// 1 if the host must choose the stack size, else 0.
+    pub dynamic_stack: u32,
+}

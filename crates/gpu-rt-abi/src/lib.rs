@@ -18,7 +18,7 @@ pub mod manifest;
 pub mod output;
 
 pub use failure::Failure;
-pub use features::Features;
+pub use features::{Features, Needs};
 #[cfg(feature = "tools")]
 pub use gpu::{Gpu, UnknownGpu, Vendor};
 pub use layout::{Arguments, Host, Launch, Region, State, Stop};
@@ -58,6 +58,8 @@ pub mod symbols {
     pub const HOST: &str = "__gpu_rt_host";
     /// The [`State`](crate::State) of a kernel library.
     pub const STATE: &str = "__gpu_rt_state";
+    /// The [`Needs`](crate::Needs) of a kernel library.
+    pub const NEEDS: &str = "__gpu_rt_needs";
     /// The [`Log`](crate::output::Log), in images that print to it while [`HOST`] is null.
     pub const LOG: &str = "__gpu_rt_log";
     /// The grid kernel of a program: `(launch: u32)` with a [`Launch`](crate::Launch) in single
@@ -76,4 +78,6 @@ pub mod symbols {
     pub const AMDGPU_INIT_FINI: [&str; 2] = ["amdgcn.device.init", "amdgcn.device.fini"];
     /// The same kernels on NVPTX.
     pub const NVPTX_INIT_FINI: [&str; 2] = ["nvptx$device$init", "nvptx$device$fini"];
+    /// The same work as ordinary kernels, in a library built with `--no-init-kernels`.
+    pub const PLAIN_INIT_FINI: [&str; 2] = ["__gpu_rt_init", "__gpu_rt_fini"];
 }
