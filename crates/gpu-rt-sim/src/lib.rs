@@ -36,4 +36,14 @@ pub mod limits {
     pub const STACK_SIZE: u32 = 16 << 20;
     /// Bytes of shared memory for each block, static and dynamic together.
     pub const SHARED_SIZE: u32 = 228 << 10;
+    /// Scopes inside one another in a PTX function.
+    pub const PTX_NESTING: u32 = 256;
+    /// Registers that one PTX function declares.
+    pub const PTX_REGISTERS: u32 = 1 << 22;
+    /// Bytes in the parameters of one PTX function.
+    pub const PTX_PARAMETER_SIZE: u32 = 1 << 20;
+    /// Shared variables in a PTX module.
+    pub const PTX_SHARED_VARIABLES: usize = 8000;
+    /// Bytes of the newest `vprintf` output that are sure to be kept until they are taken.
+    pub const PTX_PRINTF_SIZE: usize = 8 << 20;
 }

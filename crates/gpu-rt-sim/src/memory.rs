@@ -173,6 +173,10 @@ impl Memory {
         writable.then(|| unsafe { std::slice::from_raw_parts_mut(host, size) })
     }
 
+    pub fn is_constant(&self, address: u64) -> bool {
+        self.locate(address, 1).is_some_and(|(_, writable)| !writable)
+    }
+
     /// The bytes at `address` for the host or a loader to write, constant or not.
     pub fn host_bytes_mut(&mut self, address: u64, size: usize) -> Result<&mut [u8]> {
         let (host, _) = self

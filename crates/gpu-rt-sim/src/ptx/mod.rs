@@ -1,9 +1,137 @@
 //! The PTX instruction set.
+//!
+//! Loading reads the top level ([`module`]) and skims each body ([`survey`]). A function's first
+//! call turns its text into ops ([`lower`], [`code`]), which a [`warp`] runs on all its lanes.
 
-use crate::isa::Image;
+mod alu;
+mod code;
+mod declaration;
+mod driver;
+mod flow;
+mod lexer;
+mod lower;
+mod module;
+mod row;
+mod slots;
+mod softfloat;
+mod source;
+mod survey;
+mod types;
+mod variable;
+mod warp;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use self::module::{Module, Symbol};
+use self::row::{Narrow, WARP_SIZE, Wide};
+use self::survey::SharedLayout;
+use self::types::Space;
+use self::warp::Warp;
+use crate::isa::{Image, Program, Wave};
 use crate::memory::Memory;
-use crate::{Error, Result};
+use crate::{Config, Error, Global, KernelInfo, KernelKind, Launch, Result};
 
-pub fn load(_image: &[u8], _memory: &mut Memory) -> Result<Box<dyn Image>> {
-    Err(Error::Image("the simulator does not run PTX yet".into()))
+struct Loaded {
+    module: Arc<Module>,
+    kernels: Vec<KernelInfo>,
+}
+
+pub fn load(image: &[u8], memory: &mut Memory) -> Result<Box<dyn Image>> {
+    // Drivers take PTX as a C string, and editors may add a byte order mark.
+    let text = String::from_utf8_lossy(image);
+    let text = text.trim_start_matches('\u{feff}').trim_end_matches('\0');
+    let module = Module::parse(text.into(), memory).map_err(|e| Error::Image(e.to_string()))?;
+    let stack_needs = survey::stack_needs(&module);
+    let narrow = |bytes: u64| bytes.try_into().unwrap_or(u32::MAX);
+    let describe = |entry: &module::Entry| KernelInfo {
+        name: module.functions[entry.function as usize].name.to_string(),
+        kind: KernelKind::Normal,
+        parameters: entry.parameters.clone(),
+        static_stack: narrow(stack_needs[entry.function as usize].bytes),
+        dynamic_stack: stack_needs[entry.function as usize].dynamic,
+        static_shared: narrow(SharedLayout::of(entry.function, &module).size),
+        max_block_threads: entry.max_threads,
+    };
+    let kernels = module.entries.iter().map(describe).collect();
+    Ok(Box::new(Loaded { module: Arc::new(module), kernels }))
+}
+
+impl Image for Loaded {
+    fn kernels(&self) -> &[KernelInfo] {
+        &self.kernels
+    }
+
+    fn global(&self, name: &str) -> Option<Global> {
+        match *self.module.symbols.get(name)? {
+            Symbol::Variable { space: Space::Global | Space::Const, address, size } => {
+                Some(Global { address, size })
+            }
+            _ => None,
+        }
+    }
+
+    fn prepare(
+        &self,
+        kernel: usize,
+        launch: &Launch,
+        config: &Config,
+        memory: &mut Memory,
+    ) -> Result<Box<dyn Program>> {
+        let (info, function) = (&self.kernels[kernel], self.module.entries[kernel].function);
+        let bytes = &launch.parameters[..info.parameter_size()];
+        let size = bytes.len() as u64;
+        let parameters = memory.allocate("the kernel's parameters", size, size)?;
+        memory.host_bytes_mut(parameters, bytes.len())?.copy_from_slice(bytes);
+
+        let dynamic = info.static_shared..info.static_shared + launch.dynamic_shared;
+        let unused_or_dynamic = |size: Option<u32>| size.map_or(dynamic.clone(), |_| 0..0);
+        let mut shared: Vec<_> =
+            self.module.shared.iter().map(|variable| unused_or_dynamic(variable.size)).collect();
+        for (index, offset) in SharedLayout::of(function, &self.module).offsets {
+            let size = self.module.shared[index].size.unwrap_or(0);
+            let bound = size.next_multiple_of(variable::GRANULE as u32);
+            shared[index] = offset as u32..offset as u32 + bound;
+        }
+        Ok(Box::new(Arc::new(Launched {
+            module: Arc::clone(&self.module),
+            kernel: function,
+            grid: launch.grid,
+            block: launch.block,
+            parameters,
+            stack_size: launch.stack_for(info),
+            shared,
+            dynamic_shared: dynamic,
+            config: *config,
+        })))
+    }
+}
+
+/// What all warps of a launch have in common.
+struct Launched {
+    module: Arc<Module>,
+    kernel: u32,
+    grid: [u32; 3],
+    block: [u32; 3],
+    /// The address of the kernel's parameters.
+    parameters: u64,
+    stack_size: u32,
+    /// Where each of [`Module::shared`] lies in a block's memory.
+    shared: Vec<Range<u32>>,
+    dynamic_shared: Range<u32>,
+    config: Config,
+}
+
+impl Program for Arc<Launched> {
+    fn wave_size(&self) -> u32 {
+        WARP_SIZE as u32
+    }
+
+    fn new_wave(&self) -> Box<dyn Wave> {
+        if self.block == [1; 3] {
+            Box::new(Warp::<Narrow>::new(Arc::clone(self)))
+        } else {
+            Box::new(Warp::<Wide>::new(Arc::clone(self)))
+        }
+    }
 }

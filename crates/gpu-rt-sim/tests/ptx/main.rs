@@ -1,0 +1,4 @@
+//! Runs PTX, from clang and written by hand, through the simulator's public interface.
+
+mod compiled;
+mod support;
