@@ -1,0 +1,194 @@
+//! Applies an instruction's function once for the wave, or once for each active lane.
+//!
+//! A few lanes are served one by one. More are served a row at a time, in loops that the compiler
+//! vectorises; only the loop itself is compiled for each instruction.
+
+use super::op::{Flow, Op, Shape};
+use super::registers::{EXEC, LANES, Registers, Row, SCC, lanes_of, staging};
+use super::value::{Function, Outcome, Type};
+use super::wave::Wave;
+
+const NEXT_ROW: u16 = LANES as u16;
+
+/// What a function gave for each lane, active or not.
+#[repr(align(64))]
+pub struct Results {
+    low: Row,
+    high: Row,
+    flags: Row,
+    /// Whether this processor can run [`by_rows`].
+    supported: bool,
+}
+
+impl Results {
+    pub fn new() -> Self {
+        #[cfg(target_arch = "x86_64")]
+        let supported = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma");
+        #[cfg(not(target_arch = "x86_64"))]
+        let supported = true;
+        Self { low: [0; LANES], high: [0; LANES], flags: [0; LANES], supported }
+    }
+}
+
+#[inline(always)]
+pub fn scalar<A, F: Function<A>>(wave: &mut Wave, op: &Op, function: F) -> Flow {
+    let registers = &mut wave.registers;
+    let read = |index: usize| registers.read_scalar(&op.sources[index], F::SOURCES[index]);
+    let (result, flag) = function.apply([read(0), read(1), read(2), read(3)]);
+    registers.set_scalar(op.result, F::Outcome::RESULT, result);
+    if F::Outcome::FLAG {
+        registers.set_word(SCC, flag.into());
+    }
+    Flow::Next
+}
+
+/// Sets `EXEC` to a function of the source and `EXEC`. The result is the old mask if `SAVE`,
+/// else the new one.
+#[inline(always)]
+pub fn update_exec<const SAVE: bool>(
+    wave: &mut Wave,
+    op: &Op,
+    ty: Type,
+    function: impl Fn(u64, u64) -> u64,
+) -> Flow {
+    let registers = &mut wave.registers;
+    let old = registers.pair(EXEC);
+    let new = function(registers.read_scalar(&op.sources[0], ty), old);
+    registers.set_scalar(op.result, ty, if SAVE { old } else { new });
+    registers.set_scalar(EXEC, ty, new);
+    registers.set_word(SCC, u32::from(if ty.is_pair() { new != 0 } else { new as u32 != 0 }));
+    Flow::Next
+}
+
+/// Whether a mask has at most two lanes.
+#[inline(always)]
+pub fn is_sparse(mask: u64) -> bool {
+    let rest = mask & mask.wrapping_sub(1);
+    rest & rest.wrapping_sub(1) == 0
+}
+
+#[inline(always)]
+pub fn vector<A, F: Function<A>>(wave: &mut Wave, op: &Op, function: F) -> Flow {
+    let registers = &mut wave.registers;
+    let exec = registers.exec();
+    if !is_sparse(exec) && wave.results.supported {
+        // SAFETY: the processor has the features, as `supported` says.
+        return unsafe { by_rows(registers, &mut wave.results, op, function) };
+    }
+    let mut flags = 0;
+    for lane in lanes_of(exec) {
+        let read = |index: usize| registers.read(&op.sources[index], F::SOURCES[index], lane);
+        let (result, flag) = function.apply([read(0), read(1), read(2), read(3)]);
+        if F::Outcome::RESULT != Type::None {
+            registers.set_lane(op.result, 0, lane, result as u32);
+        }
+        if F::Outcome::RESULT.is_pair() {
+            registers.set_lane(op.result, 1, lane, (result >> 32) as u32);
+        }
+        flags |= u64::from(flag) << lane;
+    }
+    if F::Outcome::FLAG {
+        registers.set_flags(op.flag, flags);
+    }
+    Flow::Next
+}
+
+/// # Safety
+/// On x86-64, the processor must have AVX2 and FMA.
+#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma"))]
+#[inline(never)]
+unsafe fn by_rows<A, F: Function<A>>(
+    registers: &mut Registers,
+    results: &mut Results,
+    op: &Op,
+    function: F,
+) -> Flow {
+    let slots = gather(registers, op);
+    let low = slots.map(|slot| registers.row(slot));
+    let high = slots.map(|slot| registers.row(slot.wrapping_add(NEXT_ROW)));
+    let halves = 1 + usize::from(registers.exec() >> 32 != 0);
+    for lane in 0..halves * 32 {
+        let read = |index: usize| u64::from(low[index][lane]) | u64::from(high[index][lane]) << 32;
+        let (result, flag) = function.apply([read(0), read(1), read(2), read(3)]);
+        if F::Outcome::RESULT != Type::None {
+            results.low[lane] = result as u32;
+        }
+        if F::Outcome::RESULT.is_pair() {
+            results.high[lane] = (result >> 32) as u32;
+        }
+        if F::Outcome::FLAG {
+            results.flags[lane] = flag.into();
+        }
+    }
+    commit(registers, results, op, F::Outcome::RESULT, F::Outcome::FLAG)
+}
+
+/// The row of each source, after spreading those that are the same for all lanes.
+#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma"))]
+#[inline(never)]
+fn gather(registers: &mut Registers, op: &Op) -> [u16; 4] {
+    let mut slots = [0; 4];
+    for (index, source) in op.sources.iter().enumerate() {
+        if source.shape == Shape::Unused {
+            break;
+        }
+        if source.is_vector() {
+            slots[index] = source.slot;
+            continue;
+        }
+        slots[index] = staging(index);
+        let bits = registers.read_scalar(source, Type::U64);
+        let row = registers.row_mut(staging(index));
+        if source.shape == Shape::Flag {
+            for (half, bits) in row.as_chunks_mut::<32>().0.iter_mut().zip(halves(bits)) {
+                half.iter_mut().enumerate().for_each(|(lane, word)| *word = bits & 1 << lane);
+            }
+        } else {
+            row.fill(bits as u32);
+        }
+        if source.shape == Shape::Pair {
+            registers.row_mut(staging(index) + NEXT_ROW).fill((bits >> 32) as u32);
+        }
+    }
+    slots
+}
+
+#[inline(always)]
+fn halves(mask: u64) -> [u32; 2] {
+    [mask as u32, (mask >> 32) as u32]
+}
+
+/// Keeps the results of the active lanes.
+#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma"))]
+#[inline(never)]
+fn commit(registers: &mut Registers, results: &Results, op: &Op, ty: Type, flag: bool) -> Flow {
+    let exec = registers.exec();
+    if ty != Type::None {
+        blend(registers.row_mut(op.result), &results.low, exec);
+    }
+    if ty.is_pair() {
+        blend(registers.row_mut(op.result + NEXT_ROW), &results.high, exec);
+    }
+    if flag {
+        let pack = |half: &[u32]| (0..32).fold(0, |bits, lane| bits | half[lane] << lane);
+        let (low, high) = (pack(&results.flags[..32]), pack(&results.flags[32..]));
+        registers.set_flags(op.flag, (u64::from(low) | u64::from(high) << 32) & exec);
+    }
+    Flow::Next
+}
+
+/// Copies the lanes of `mask`, in as many halves of a wave as both rows have.
+#[inline(always)]
+pub fn blend(into: &mut [u32], from: &[u32], mask: u64) {
+    let rows = into.as_chunks_mut::<32>().0.iter_mut().zip(from.as_chunks::<32>().0);
+    for ((into, from), mask) in rows.zip(halves(mask)) {
+        if mask == u32::MAX {
+            *into = *from;
+        } else if mask != 0 {
+            for lane in 0..32 {
+                let chosen = if mask & 1 << lane != 0 { u32::MAX } else { 0 };
+                into[lane] = from[lane] & chosen | into[lane] & !chosen;
+            }
+        }
+    }
+}

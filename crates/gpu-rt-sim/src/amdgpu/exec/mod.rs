@@ -1,0 +1,14 @@
+//! Executes instructions, once they have been lowered to [`op::Op`]s.
+
+pub mod access;
+pub mod atomic;
+pub mod code;
+pub mod control;
+pub mod cross_lane;
+pub mod lanewise;
+mod lower;
+pub mod op;
+pub mod registers;
+mod stack;
+pub mod value;
+pub mod wave;
