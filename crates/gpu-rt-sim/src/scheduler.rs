@@ -15,8 +15,8 @@ const SLICE: u64 = 100_000;
 const TURN_COST: u64 = 8;
 /// How many slices a call may run over to finish proving a stall.
 const PROOF_SLICES: u64 = 64;
-/// The most rounds that a polling wave sits out.
-const LONGEST_NAP: u32 = 16;
+/// The most rounds that a polling wave sits out while others work.
+const LONGEST_NAP: u32 = 256;
 
 /// What a launch works on, which outlives it.
 pub struct Machine {
@@ -101,6 +101,8 @@ pub struct Scheduler {
     position: usize,
     /// Whether any wave could run in this round.
     round_was_live: bool,
+    /// Whether any wave did more than poll, in the last round and in this one.
+    worked: (bool, bool),
 }
 
 impl Scheduler {
@@ -144,6 +146,7 @@ impl Scheduler {
             round: (0..resident).flat_map(|block| (0..waves).map(move |w| (block, w))).collect(),
             position: resident * waves,
             round_was_live: true,
+            worked: (false, false),
         };
         (0..resident).for_each(|block| scheduler.start_next_block(block));
         scheduler
@@ -187,6 +190,7 @@ impl Scheduler {
                 }
                 self.rng.shuffle(&mut self.round);
                 self.position = 0;
+                self.worked = (self.worked.1, false);
             }
             let (block, wave) = self.round[self.position];
             self.position += 1;
@@ -220,7 +224,7 @@ impl Scheduler {
             _ => resident.activity = Activity::Ready,
         }
         self.round_was_live = true;
-        if resident.nap.0 > 0 {
+        if resident.nap.0 > 0 && self.worked.0 {
             resident.nap.0 -= 1;
             return Ok(0);
         }
@@ -228,7 +232,7 @@ impl Scheduler {
         // Short turns expose races, and long ones keep a wave's registers in the cache.
         let longest = if self.rng.bool() && !alone { 1 << self.rng.u32(1..9) } else { 4096 };
         let budget = self.rng.u32(1..=longest);
-        let openings = block.barriers.openings;
+        let (openings, changes) = (block.barriers.openings, on.memory.changes);
         let mut turn = Turn {
             memory: &mut on.memory,
             shared: &mut block.shared,
@@ -258,7 +262,9 @@ impl Scheduler {
         }
         resident.live_threads = turn.live_threads;
         let cost = TURN_COST + u64::from(budget - turn.budget);
-        resident.watch(pause, on.memory.changes);
+        let only_polled = pause == Pause::Polling && on.memory.changes == changes;
+        self.worked.1 |= !only_polled;
+        resident.watch(only_polled, on.memory.changes);
         if block.live_waves == 0 {
             self.start_next_block(slot);
         }
@@ -309,8 +315,8 @@ impl Scheduler {
 
 impl Resident {
     /// After a turn, slows a wave that polls and parks one that provably spins.
-    fn watch(&mut self, pause: Pause, changes: u64) {
-        let nap = if pause == Pause::Polling { (self.nap.1 * 2).clamp(1, LONGEST_NAP) } else { 0 };
+    fn watch(&mut self, only_polled: bool, changes: u64) {
+        let nap = if only_polled { (self.nap.1 * 2).clamp(1, LONGEST_NAP) } else { 0 };
         self.nap = (nap / 2, nap);
         if std::mem::replace(&mut self.seen_changes, changes) != changes {
             self.cycle.reset();

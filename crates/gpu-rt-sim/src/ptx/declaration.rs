@@ -120,6 +120,13 @@ impl<'a> Declaration<'a> {
         }
     }
 
+    /// The registers that it takes.
+    pub fn slots(&self) -> u64 {
+        let count = if let Extent::Numbered(count) = self.extent { count } else { 1 };
+        let in_registers = matches!(self.space, Space::Reg | Space::Param);
+        if in_registers { count.saturating_mul(self.shape().slots().into()) } else { 0 }
+    }
+
     pub fn shape(&self) -> Shape {
         Shape { size: self.size() as u32, is_array: self.extent != Extent::Scalar }
     }

@@ -65,13 +65,22 @@ impl Survey {
         let mut survey = Self::default();
         let mut moved = rustc_hash::FxHashSet::default();
         lexer.expect(b'{')?;
-        let mut depth = 1;
+        let (mut depth, mut registers) = (1, 0u64);
         while depth > 0 {
-            if let Token::Directive(".local" | ".shared") = lexer.token {
+            if Declaration::is_next(lexer) {
                 Declaration::parse_each(lexer, |lexer, variable| {
+                    registers = registers.saturating_add(variable.slots());
+                    let limit = limits::PTX_REGISTERS;
                     match variable.space {
+                        _ if registers > limit.into() => {
+                            return lexer
+                                .fail(format_args!("registers exceed the limit of {limit}"));
+                        }
                         Space::Local => _ = survey.frame.place(&variable),
-                        _ => survey.own_shared.push(module.place_shared(lexer, &variable)?),
+                        Space::Shared => {
+                            survey.own_shared.push(module.place_shared(lexer, &variable)?)
+                        }
+                        _ => {}
                     }
                     Ok(())
                 })?;

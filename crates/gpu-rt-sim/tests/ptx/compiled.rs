@@ -45,3 +45,8 @@ fn floats() {
 fn calls_and_branches() {
     agrees_with_the_host(include_str!("programs/calls.cpp"));
 }
+
+#[test]
+fn rounding_modes() {
+    agrees_with_the_host(include_str!("programs/rounding.cpp"));
+}

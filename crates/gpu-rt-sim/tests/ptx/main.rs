@@ -1,4 +1,9 @@
 //! Runs PTX, from clang and written by hand, through the simulator's public interface.
 
 mod compiled;
+mod faults;
+mod instructions;
+mod loading;
+mod progress;
 mod support;
+mod warps;

@@ -24,7 +24,7 @@ use super::slots;
 use super::source::Location;
 use super::survey::{FrameLayout, as_copy};
 use super::types::{Space, Type};
-use crate::{FaultKind, limits};
+use crate::FaultKind;
 
 type Lowered<T = ()> = Result<T, Refusal>;
 
@@ -160,21 +160,14 @@ impl<'a> Lowerer<'a> {
 
     fn declare(&mut self, lexer: &Lexer, declared: Declaration<'a>) -> Parsed<()> {
         let (name, shape, ty) = (declared.name, declared.shape(), declared.element);
-        let mut reserve = |count: u64| {
-            let (first, limit) = (self.code.slots, limits::PTX_REGISTERS);
-            let slots = count.saturating_mul(shape.slots().into());
-            if slots > limit.saturating_sub(first).into() {
-                return lexer.fail(format_args!("registers exceed the limit of {limit}"));
-            }
-            self.code.slots += slots as u32;
-            Ok(first)
-        };
+        let first = self.code.slots;
+        self.code.slots += declared.slots() as u32;
         let binding = match (declared.space, declared.extent) {
             (Space::Reg, Extent::Numbered(count)) => {
-                Binding::Registers { first: reserve(count)?, count: count as u32, ty }
+                Binding::Registers { first, count: count as u32, ty }
             }
-            (Space::Reg, _) => Binding::Register { first: reserve(1)?, ty },
-            (Space::Param, _) => Binding::Parameter { first: reserve(1)?, shape, copy: None },
+            (Space::Reg, _) => Binding::Register { first, ty },
+            (Space::Param, _) => Binding::Parameter { first, shape, copy: None },
             (Space::Local, _) => Binding::Local(self.frame.place(&declared)),
             (Space::Shared, _) => {
                 let address = self.own_shared.next().copied().unwrap_or(0);

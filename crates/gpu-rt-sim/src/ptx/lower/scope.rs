@@ -46,10 +46,13 @@ struct Scope {
     hidden: usize,
 }
 
+/// A name, and whether it is the stem of numbered registers.
+type Key<'a> = (&'a str, bool);
+
 pub struct Scopes<'a> {
-    names: FxHashMap<&'a str, Binding>,
+    names: FxHashMap<Key<'a>, Binding>,
     /// Each name bound in an open scope, with what it meant before.
-    hidden: Vec<(&'a str, Option<Binding>)>,
+    hidden: Vec<(Key<'a>, Option<Binding>)>,
     scopes: Vec<Scope>,
     current: Option<usize>,
     labels: FxHashMap<(usize, &'a str), u32>,
@@ -87,25 +90,29 @@ impl<'a> Scopes<'a> {
         for (name, earlier) in self.hidden.drain(scope.hidden..).rev() {
             match earlier {
                 Some(binding) => self.names.insert(name, binding),
-                None => self.names.remove(name),
+                None => self.names.remove(&name),
             };
         }
     }
 
     pub fn bind(&mut self, name: &'a str, binding: Binding) {
-        self.hidden.push((name, self.names.insert(name, binding)));
+        let key = (name, matches!(binding, Binding::Registers { .. }));
+        self.hidden.push((key, self.names.insert(key, binding)));
     }
 
     pub fn find(&self, name: &str) -> Option<Binding> {
+        if let Some(&binding) = self.names.get(&(name, false)) {
+            return Some(binding);
+        }
         let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
-        if let Some(&Binding::Registers { first, count, ty }) = self.names.get(stem)
+        if let Some(&Binding::Registers { first, count, ty }) = self.names.get(&(stem, true))
             && let Ok(number) = name[stem.len()..].parse::<u32>()
             && number < count
         {
             let slots = if ty == Type::B128 { 2 } else { 1 };
             return Some(Binding::Register { first: first + number * slots, ty });
         }
-        self.names.get(name).copied()
+        None
     }
 
     /// Returns whether the label is new.
