@@ -17,6 +17,7 @@ mod ptx;
 mod scheduler;
 mod spin;
 
+pub use amdgpu::check_amdgpu_listing;
 pub use device::{Config, Counters, Device, Global, Kernel, Lanes, Module, Status};
 pub use error::{Error, Result};
 pub use fault::{Access, Deadlock, Fault, FaultKind, Frame, SourceLine, Thread, Waiter, Waiting};

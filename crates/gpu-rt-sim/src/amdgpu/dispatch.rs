@@ -28,7 +28,12 @@ pub struct Dispatch {
 }
 
 /// Allocates constant memory, and lays fields of little-endian numbers into it.
-fn record(memory: &mut Memory, name: &str, mut bytes: Vec<u8>, fields: &[(u32, u32, u64)]) -> Result<u64> {
+fn record(
+    memory: &mut Memory,
+    name: &str,
+    mut bytes: Vec<u8>,
+    fields: &[(u32, u32, u64)],
+) -> Result<u64> {
     for &(offset, size, value) in fields {
         let size = size.min(8) as usize;
         bytes[offset as usize..][..size].copy_from_slice(&value.to_le_bytes()[..size]);
@@ -46,11 +51,13 @@ impl Dispatch {
         memory: &mut Memory,
     ) -> Result<Self> {
         let shared_size = kernel.info.static_shared + launch.dynamic_shared;
-        let threads = [0, 1, 2].map(|axis| u64::from(launch.grid[axis]) * u64::from(launch.block[axis]));
+        let threads =
+            [0, 1, 2].map(|axis| u64::from(launch.grid[axis]) * u64::from(launch.block[axis]));
         if let Some(reason) = descriptor.mode.unsupported() {
             return Err(Error::Launch(reason.into()));
         } else if shared_size > SHARED_SIZE {
-            let text = format!("{shared_size} bytes of shared memory, but the limit is {SHARED_SIZE}");
+            let text =
+                format!("{shared_size} bytes of shared memory, but the limit is {SHARED_SIZE}");
             return Err(Error::Launch(text));
         } else if threads[0] > u32::MAX.into() {
             let text = format!("{} threads along x, but the limit is {}", threads[0], u32::MAX);
@@ -74,7 +81,8 @@ impl Dispatch {
             Hidden::Queue => queue,
         };
         let hidden = kernel.hidden.iter().map(|&(kind, at)| (at.offset, at.size, value(kind)));
-        let arguments = record(memory, "the kernel's arguments", bytes, &hidden.collect::<Vec<_>>())?;
+        let arguments =
+            record(memory, "the kernel's arguments", bytes, &hidden.collect::<Vec<_>>())?;
 
         const KERNEL_DISPATCH: u64 = 2;
         let fields = [
@@ -113,7 +121,9 @@ impl Dispatch {
             slot += preload.words();
         }
         let wanted = place.block.into_iter().zip(self.descriptor.block_coordinates);
-        for (slot, (value, _)) in (self.descriptor.first_system_register..).zip(wanted.filter(|w| w.1)) {
+        for (slot, (value, _)) in
+            (self.descriptor.first_system_register..).zip(wanted.filter(|w| w.1))
+        {
             registers.set_word(slot, value);
         }
         // The first vector register packs ten bits for each coordinate.

@@ -57,7 +57,8 @@ impl Image for Loaded {
         _: &Config,
         memory: &mut Memory,
     ) -> Result<Box<dyn Program>> {
-        let dispatch = Dispatch::new(Arc::clone(&self.code), &self.kernels[kernel], launch, memory)?;
+        let dispatch =
+            Dispatch::new(Arc::clone(&self.code), &self.kernels[kernel], launch, memory)?;
         Ok(Box::new(Arc::new(dispatch)))
     }
 }

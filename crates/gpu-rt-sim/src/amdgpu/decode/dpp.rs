@@ -53,7 +53,11 @@ impl Dpp {
     }
 
     pub fn fetches_inactive(self) -> bool {
-        if self.has_eight_lanes() { self.0.field(0, 8) == EIGHT_LANES_FETCHING } else { self.0.bit(18) }
+        if self.has_eight_lanes() {
+            self.0.field(0, 8) == EIGHT_LANES_FETCHING
+        } else {
+            self.0.bit(18)
+        }
     }
 
     pub fn source_lane(self, lane: usize) -> Option<usize> {

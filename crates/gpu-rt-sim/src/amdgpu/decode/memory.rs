@@ -86,7 +86,8 @@ impl Reader<'_> {
                     instruction.sources[3] = self.operand(place, meaning.result).implied();
                 }
                 if cache[0] {
-                    instruction.result = self.vector_register(result, meaning.result, accumulator)?;
+                    instruction.result =
+                        self.vector_register(result, meaning.result, accumulator)?;
                 }
             }
             form => instruction.result = self.loaded(form, result, accumulator)?,

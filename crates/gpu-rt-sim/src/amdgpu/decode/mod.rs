@@ -103,7 +103,9 @@ pub fn decode(target: Target, bytes: &[u8]) -> Result<Instruction, Unknown> {
             Encoding::Flat => reader.flat(opcode, word),
             Encoding::Ds => reader.shared(opcode, word),
             Encoding::Mubuf => reader.next().and(reader.start(encoding, opcode)),
-            Encoding::Vop1 | Encoding::Vop2 | Encoding::Vopc => reader.short(encoding, opcode, word),
+            Encoding::Vop1 | Encoding::Vop2 | Encoding::Vopc => {
+                reader.short(encoding, opcode, word)
+            }
             Encoding::Vop3 => reader.long(opcode, word),
             Encoding::Vop3p => reader.packed(opcode, word),
             Encoding::Vopd => reader.dual(word),

@@ -34,7 +34,13 @@ fn sdwa_part(part: Part) -> String {
 }
 
 /// Writes ` name:[1,0,...]` if the bits are not the usual ones.
-fn write_bits(f: &mut fmt::Formatter<'_>, name: &str, bits: u32, count: usize, usual: u32) -> fmt::Result {
+fn write_bits(
+    f: &mut fmt::Formatter<'_>,
+    name: &str,
+    bits: u32,
+    count: usize,
+    usual: u32,
+) -> fmt::Result {
     if (bits ^ usual) & ((1 << count) - 1) == 0 {
         return Ok(());
     }
@@ -110,9 +116,14 @@ impl Instruction {
         if operand.absolute {
             text = format!("|{text}|");
         }
-        let number = matches!(operand.place, Place::Integer(_) | Place::Float(_) | Place::Literal(_));
+        let number =
+            matches!(operand.place, Place::Integer(_) | Place::Float(_) | Place::Literal(_));
         if operand.negate {
-            text = if number && !operand.absolute { format!("neg({text})") } else { format!("-{text}") };
+            text = if number && !operand.absolute {
+                format!("neg({text})")
+            } else {
+                format!("-{text}")
+            };
         }
         text
     }
@@ -141,7 +152,9 @@ impl Instruction {
                     _ => format!("{} offset:{offset}", source(index)),
                 });
             }
-            (Encoding::Sopp, Form::Branch | Form::Immediate) => all.push(self.immediate.to_string()),
+            (Encoding::Sopp, Form::Branch | Form::Immediate) => {
+                all.push(self.immediate.to_string())
+            }
             (Encoding::Sopc, Form::IndexMode) => {
                 let names = ["SRC0", "SRC1", "SRC2", "DST"].into_iter().enumerate();
                 let names = names.filter(|(bit, _)| self.immediate >> bit & 1 != 0);
@@ -161,7 +174,9 @@ impl Instruction {
         let offset = self.immediate as i32;
         let offsets = match self.entry.meaning.form {
             _ if self.family == Encoding::Smem => vec![],
-            Form::LoadTwo(..) | Form::StoreTwo(..) => vec![("0", offset & 0xff), ("1", offset >> 8)],
+            Form::LoadTwo(..) | Form::StoreTwo(..) => {
+                vec![("0", offset & 0xff), ("1", offset >> 8)]
+            }
             _ => vec![("", offset)],
         };
         for (which, offset) in offsets.into_iter().filter(|&(_, offset)| offset != 0) {

@@ -62,7 +62,9 @@ impl Reader<'_> {
         if meaning.result != Type::None {
             let result = match meaning.form {
                 Form::ToScalar => self.scalar_register(fields.result, meaning.result),
-                Form::Accumulators(to, _) => self.vector_register(fields.result, meaning.result, to),
+                Form::Accumulators(to, _) => {
+                    self.vector_register(fields.result, meaning.result, to)
+                }
                 _ => self.vector_operand(VECTOR + fields.result, whole(meaning.result), halves),
             }?;
             let rest = if halves && meaning.result.is_half() { Rest::Kept } else { Rest::Zero };
@@ -157,9 +159,11 @@ impl Reader<'_> {
     /// The operands of the 64-bit encodings, whose second words are alike.
     fn long_operands(&mut self, instruction: &mut Instruction, word: Word) -> Option<Word> {
         let second = self.next()?;
-        let flag = if instruction.family == Encoding::Vopc { word.field(0, 8) } else { word.field(8, 7) };
+        let flag =
+            if instruction.family == Encoding::Vopc { word.field(0, 8) } else { word.field(8, 7) };
         let sources = [0, 9, 18].map(|first| second.field(first, 9));
-        let mut fields = Fields { result: word.field(0, 8), flag, sources, halves_in_numbers: false };
+        let mut fields =
+            Fields { result: word.field(0, 8), flag, sources, halves_in_numbers: false };
         if self.target.isa == Isa::Gfx1100 {
             self.dpp(instruction, &mut fields.sources[0])?;
         }
@@ -173,7 +177,9 @@ impl Reader<'_> {
         let mut instruction = match opcode {
             ..256 => self.start_vector(Encoding::Vopc, opcode),
             ..320 => self.start(Encoding::Vop2, opcode - 256),
-            _ if (unary..unary + 128).contains(&opcode) => self.start(Encoding::Vop1, opcode - unary),
+            _ if (unary..unary + 128).contains(&opcode) => {
+                self.start(Encoding::Vop1, opcode - unary)
+            }
             _ => self.start(Encoding::Vop3, opcode),
         }?;
         let second = self.long_operands(&mut instruction, word)?;
@@ -181,7 +187,8 @@ impl Reader<'_> {
         let meaning = &entry.meaning;
         // Where there is a carry, its field takes the place of these.
         let has_carry = meaning.flag && result.is_present();
-        let (absolute, select) = if has_carry { (0, 0) } else { (word.field(8, 3), word.field(11, 4)) };
+        let (absolute, select) =
+            if has_carry { (0, 0) } else { (word.field(8, 3), word.field(11, 4)) };
         (modifiers.output, modifiers.select[0]) = (second.field(27, 2), select);
         let has_halves = self.target.isa == Isa::Gfx1100
             || *family == Encoding::Vop3 && !entry.name(Isa::Gfx942).contains("legacy");
@@ -255,7 +262,10 @@ impl Reader<'_> {
             _ => None,
         }?;
         let sources = [word.field(0, 9), VECTOR + word.field(9, 8), VCC.into()];
-        self.operands(&mut instruction, Fields { result, flag: 0, sources, halves_in_numbers: false })?;
+        self.operands(
+            &mut instruction,
+            Fields { result, flag: 0, sources, halves_in_numbers: false },
+        )?;
         instruction.sources[2].implied |= instruction.sources[2].ty == Type::Flag;
         instruction.modifiers.dual = true;
         Some(instruction)

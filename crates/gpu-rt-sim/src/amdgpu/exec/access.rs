@@ -196,7 +196,8 @@ fn load<const SPACE: usize, const BYTES: usize>(wave: &mut Wave, op: &Op, turn: 
                 return refuse(wave, turn, space, Access::Read, address, BYTES, lane);
             };
             outside_stack |= space != Space::Scratch;
-            words().for_each(|(word, _)| wave.registers.set_lane(op.result, word, lane, data[word]));
+            words()
+                .for_each(|(word, _)| wave.registers.set_lane(op.result, word, lane, data[word]));
         }
     }
     if outside_stack { wave.after_access(op, turn) } else { Flow::Next }

@@ -56,7 +56,8 @@ fn update_lanes<const BYTES: usize>(
             return refuse(wave, turn, space, Access::Write, address, BYTES, lane);
         };
         if op.result != SINK {
-            (0..BYTES / 4).for_each(|word| wave.registers.set_lane(op.result, word, lane, old[word]));
+            (0..BYTES / 4)
+                .for_each(|word| wave.registers.set_lane(op.result, word, lane, old[word]));
         }
     }
     wave.after_access(op, turn)

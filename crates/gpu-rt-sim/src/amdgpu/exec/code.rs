@@ -124,7 +124,8 @@ impl Code {
 
     /// Names the instruction behind a [`Flow::Unknown`].
     pub fn unknown(&self, op: &Op) -> FaultKind {
-        let bytes = self.text.word_at(op.address.into()).map_or(&[][..], |word| self.bytes_from(word));
+        let bytes =
+            self.text.word_at(op.address.into()).map_or(&[][..], |word| self.bytes_from(word));
         FaultKind::UnknownInstruction(match decode(self.target, bytes) {
             Ok(instruction) => instruction.to_string(),
             Err(unknown) => unknown.to_string(),

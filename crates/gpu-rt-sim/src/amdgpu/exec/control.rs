@@ -46,7 +46,9 @@ pub fn ask_message<const PAIR: bool>(wave: &mut Wave, op: &Op, turn: &mut Turn) 
 
 fn no_receiver(wave: &mut Wave, op: &Op) -> Flow {
     let message = op.immediate;
-    wave.fail_wave(FaultKind::Illegal(format!("the simulator has no receiver for message {message}")))
+    wave.fail_wave(FaultKind::Illegal(format!(
+        "the simulator has no receiver for message {message}"
+    )))
 }
 
 /// The bits of a hardware register that an instruction names.

@@ -108,7 +108,8 @@ pub fn data_parallel(wave: &mut Wave, op: &Op, _: &mut Turn) -> Flow {
     let dpp = Dpp::from_bits(op.immediate);
     let mut enabled = 0;
     for lane in lanes_of(wave.registers.exec()) {
-        let from = dpp.source_lane(lane).filter(|&from| dpp.fetches_inactive() || is_active(wave, from));
+        let from =
+            dpp.source_lane(lane).filter(|&from| dpp.fetches_inactive() || is_active(wave, from));
         let value = from.map_or(0, |from| wave.registers.read(&op.sources[0], Type::U64, from));
         wave.registers.set_lane(op.result, 0, lane, value as u32);
         wave.registers.set_lane(op.result, 1, lane, (value >> 32) as u32);

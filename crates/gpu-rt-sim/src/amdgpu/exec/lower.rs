@@ -98,7 +98,9 @@ impl<'a> Lowerer<'a> {
         }
         match meaning.form {
             Form::IndexMode => self.index_mode = immediate,
-            Form::Branch => immediate = address.wrapping_add_signed(4 + 4 * immediate as i16 as i32),
+            Form::Branch => {
+                immediate = address.wrapping_add_signed(4 + 4 * immediate as i16 as i32)
+            }
             _ => {}
         }
         if let Some(run) = meaning.run {
@@ -165,7 +167,8 @@ impl<'a> Lowerer<'a> {
             if (operand.ty, wanted) == (Type::F16, Type::F32) {
                 *value = self.apply(&with::WIDEN, temporary(index), &[*value])?;
             } else if flushes && wanted == Type::F32 && meaning.sources[3] != Type::Flag {
-                *value = self.flush_unless(FloatMode::KEEPS_F32_INPUTS, *value, temporary(index))?;
+                *value =
+                    self.flush_unless(FloatMode::KEEPS_F32_INPUTS, *value, temporary(index))?;
             }
         }
 
@@ -267,7 +270,11 @@ impl<'a> Lowerer<'a> {
         }
         let (low, high) = (Source::vector(EARLY_RESULT), Source::vector(RESULT));
         match narrow {
-            true => self.apply(&with::INSERT, slot(result), &[high, constant(16), constant(!0xffff), low]),
+            true => self.apply(
+                &with::INSERT,
+                slot(result),
+                &[high, constant(16), constant(!0xffff), low],
+            ),
             false => self.apply(&with::MOVE, slot(result), &[low]),
         }
         .map(drop)
@@ -305,7 +312,8 @@ impl<'a> Lowerer<'a> {
             }
             Form::LoadTwo(bytes, unit) => {
                 let second = slot(result) + u16::from(bytes / 4) * NEXT_ROW;
-                let mut halves = [0, 1].map(|half| ([slot(result), second][half], offsets(unit)[half]));
+                let mut halves =
+                    [0, 1].map(|half| ([slot(result), second][half], offsets(unit)[half]));
                 // The half that overwrites the address goes last.
                 if index.slot < second {
                     halves.reverse();

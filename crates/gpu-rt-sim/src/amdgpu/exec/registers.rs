@@ -138,7 +138,11 @@ impl Registers {
     /// Writes a bit for each lane, to one register or two.
     #[inline(always)]
     pub fn set_flags(&mut self, slot: u16, flags: u64) {
-        if self.is_wave64() { self.set_pair(slot, flags) } else { self.set_word(slot, flags as u32) }
+        if self.is_wave64() {
+            self.set_pair(slot, flags)
+        } else {
+            self.set_word(slot, flags as u32)
+        }
     }
 
     #[inline(always)]

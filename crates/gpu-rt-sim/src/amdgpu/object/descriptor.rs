@@ -62,14 +62,19 @@ impl Descriptor {
         let granule = if isa == Isa::Gfx942 || wave32 { 8 } else { 4 };
         let total = (resources_1 as u16 % 64 + 1) * granule;
         // gfx942 divides one file between the two kinds of register.
-        let vectors = total.min(if isa == Isa::Gfx942 { (resources_3 as u16 % 64 + 1) * 4 } else { 256 });
+        let vectors =
+            total.min(if isa == Isa::Gfx942 { (resources_3 as u16 % 64 + 1) * 4 } else { 256 });
         let accumulators = if isa == Isa::Gfx942 { (total - vectors).min(256) } else { 0 };
         Self {
             offset,
             entry: offset.wrapping_add(u64::from(word(16)) | u64::from(word(20)) << 32),
             wave_size: if wave32 { 32 } else { 64 },
             registers: Allocation { vectors, accumulators },
-            mode: FloatMode(resources_1 >> 12 & 0xff | (resources_1 >> 21 & 1) << 8 | (resources_1 >> 23 & 1) << 9),
+            mode: FloatMode(
+                resources_1 >> 12 & 0xff
+                    | (resources_1 >> 21 & 1) << 8
+                    | (resources_1 >> 23 & 1) << 9,
+            ),
             first_system_register: (resources_2 >> 1 & 31) as u16,
             block_coordinates: [7, 8, 9].map(|bit| resources_2 >> bit & 1 != 0),
             thread_coordinates: 1 + (resources_2 >> 11 & 3) as usize,

@@ -26,14 +26,17 @@ pub enum Hidden {
 
 impl Hidden {
     fn named(name: &str) -> Option<Self> {
-        let axis = |prefix| ["x", "y", "z"].iter().position(|&a| name.strip_prefix(prefix) == Some(a));
+        let axis =
+            |prefix| ["x", "y", "z"].iter().position(|&a| name.strip_prefix(prefix) == Some(a));
         match name {
             "grid_dims" => Some(Self::Dimensions),
             "dynamic_lds_size" => Some(Self::DynamicShared),
             "private_base" => Some(Self::StackAperture),
             "shared_base" => Some(Self::SharedAperture),
             "queue_ptr" => Some(Self::Queue),
-            _ => axis("block_count_").map(Self::Blocks).or(axis("group_size_").map(Self::BlockSize)),
+            _ => {
+                axis("block_count_").map(Self::Blocks).or(axis("group_size_").map(Self::BlockSize))
+            }
         }
     }
 }
@@ -84,7 +87,8 @@ fn number(value: &Value) -> Option<u32> {
 }
 
 fn read_kernel(kernel: &Value) -> Option<Kernel> {
-    let argument_size = number(&kernel[".kernarg_segment_size"]).filter(|&n| n <= ARGUMENT_BYTES)?;
+    let argument_size =
+        number(&kernel[".kernarg_segment_size"]).filter(|&n| n <= ARGUMENT_BYTES)?;
     let (mut parameters, mut hidden) = (Vec::new(), Vec::new());
     for argument in list(&kernel[".args"]) {
         let (offset, size) = (number(&argument[".offset"])?, number(&argument[".size"])?);
@@ -106,7 +110,8 @@ fn read_kernel(kernel: &Value) -> Option<Kernel> {
         static_stack: number(&kernel[".private_segment_fixed_size"])?,
         dynamic_stack: kernel[".uses_dynamic_stack"].as_bool().unwrap_or(false),
         static_shared: number(&kernel[".group_segment_fixed_size"])?,
-        max_block_threads: number(&kernel[".max_flat_workgroup_size"]).unwrap_or(limits::BLOCK_THREADS),
+        max_block_threads: number(&kernel[".max_flat_workgroup_size"])
+            .unwrap_or(limits::BLOCK_THREADS),
     };
     Some(Kernel { info, symbol: kernel[".symbol"].as_str()?.into(), hidden, argument_size })
 }

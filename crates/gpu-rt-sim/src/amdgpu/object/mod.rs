@@ -148,7 +148,8 @@ impl<'a> CodeObject<'a> {
                 RELATIVE64 => &value(base)[..],
                 _ => return Err(refuse(format!("it has a relocation of unknown type {r_type}"))),
             };
-            let place = image.get_mut(offset as usize..).and_then(|rest| rest.get_mut(..bytes.len()));
+            let place =
+                image.get_mut(offset as usize..).and_then(|rest| rest.get_mut(..bytes.len()));
             place.ok_or_else(|| malformed("a relocation lies outside it"))?.copy_from_slice(bytes);
         }
         Ok(())
@@ -156,11 +157,13 @@ impl<'a> CodeObject<'a> {
 
     /// The variables that a driver finds by name, once the image is at `base`.
     pub fn variables(&self, base: u64) -> HashMap<Box<str>, Global> {
-        let variables = self.elf.dynamic_symbols().filter(|symbol| {
-            symbol.kind() != SymbolKind::Text && symbol.section_index().is_some()
-        });
+        let variables = self
+            .elf
+            .dynamic_symbols()
+            .filter(|symbol| symbol.kind() != SymbolKind::Text && symbol.section_index().is_some());
         let entry = |symbol: <Elf<'a> as Object<'a>>::Symbol<'_>| {
-            let global = Global { address: base.wrapping_add(symbol.address()), size: symbol.size() };
+            let global =
+                Global { address: base.wrapping_add(symbol.address()), size: symbol.size() };
             Some((symbol.name().ok()?.into(), global))
         };
         variables.filter_map(entry).collect()
@@ -176,7 +179,8 @@ fn segments<'a>(elf: &Elf<'a>) -> impl Iterator<Item = &'a Segment> + use<'a> {
 fn contents<'a>(elf: &Elf<'a>, segment: &Segment) -> Result<&'a [u8]> {
     let bytes = segment.data(LE, elf.data()).ok();
     let fits = |bytes: &&[u8]| bytes.len() as u64 <= segment.p_memsz(LE);
-    let within = segment.p_vaddr(LE) <= LOADED_SIZE && segment.p_offset(LE) <= elf.data().len() as u64;
+    let within =
+        segment.p_vaddr(LE) <= LOADED_SIZE && segment.p_offset(LE) <= elf.data().len() as u64;
     bytes.filter(fits).filter(|_| within).ok_or_else(|| malformed("a segment lies outside it"))
 }
 

@@ -71,7 +71,8 @@ impl Symbols {
         use object::ObjectSymbolTable;
         let elf = self.elf();
         let table = elf.symbol_table().or(elf.dynamic_symbol_table());
-        let name = table.and_then(|table| table.symbol_by_index(symbol.index).ok()?.name_bytes().ok());
+        let name =
+            table.and_then(|table| table.symbol_by_index(symbol.index).ok()?.name_bytes().ok());
         String::from_utf8_lossy(name.unwrap_or(b"?")).into()
     }
 
@@ -92,7 +93,9 @@ impl Symbols {
     /// The calls at an offset, with inlined ones first.
     pub fn frames(&self, offset: u64) -> Vec<Frame> {
         let (symbol, position) = match self.function_at(offset) {
-            Some(function) => (self.name(function), format!("+{:#x}", offset - function.offsets.start)),
+            Some(function) => {
+                (self.name(function), format!("+{:#x}", offset - function.offsets.start))
+            }
             None => ("?".into(), format!("{offset:#x}")),
         };
         vec![Frame { symbol, position, source: None }]

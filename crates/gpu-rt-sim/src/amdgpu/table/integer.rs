@@ -76,14 +76,14 @@ const SUB_U16: Meaning = lanes!(u16::wrapping_sub, u16::saturating_sub);
 const ADD_I16: Meaning = lanes!(i16::wrapping_add, i16::saturating_add);
 const SUB_I16: Meaning = lanes!(i16::wrapping_sub, i16::saturating_sub);
 const MUL_U16: Meaning = lanes!(u16::wrapping_mul);
-const MAD_U16: Meaning = lanes!(
-    |a: u16, b: u16, c: u16| a.wrapping_mul(b).wrapping_add(c),
-    |a: u16, b: u16, c: u16| a.saturating_mul(b).saturating_add(c)
-);
-const MAD_I16: Meaning = lanes!(
-    |a: i16, b: i16, c: i16| a.wrapping_mul(b).wrapping_add(c),
-    |a: i16, b: i16, c: i16| saturate_half(i32::from(a) * i32::from(b) + i32::from(c))
-);
+const MAD_U16: Meaning =
+    lanes!(|a: u16, b: u16, c: u16| a.wrapping_mul(b).wrapping_add(c), |a: u16, b: u16, c: u16| a
+        .saturating_mul(b)
+        .saturating_add(c));
+const MAD_I16: Meaning =
+    lanes!(|a: i16, b: i16, c: i16| a.wrapping_mul(b).wrapping_add(c), |a: i16, b: i16, c: i16| {
+        saturate_half(i32::from(a) * i32::from(b) + i32::from(c))
+    });
 const SHL_16: Meaning = lanes!(|by: u16, a: u16| a << (by % 16));
 const SHR_U16: Meaning = lanes!(|by: u16, a: u16| a >> (by % 16));
 const SHR_I16: Meaning = lanes!(|by: u16, a: i16| a >> (by % 16));

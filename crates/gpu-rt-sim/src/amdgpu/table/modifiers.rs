@@ -9,8 +9,10 @@ pub const MOVE: Meaning = lanes!(|value: u32| value);
 pub const MOVE_SCALAR_PAIR: Meaning = scalar!(|value: u64| value);
 pub const EXTRACT: Meaning = lanes!(bit_field);
 pub const EXTRACT_SIGNED: Meaning = lanes!(signed_bit_field);
-pub const INSERT: Meaning =
-    lanes!(|value: u32, shift: u32, mask: u32, old: u32| value << (shift % 32) & mask | old & !mask);
+pub const INSERT: Meaning = lanes!(|value: u32, shift: u32, mask: u32, old: u32| value
+    << (shift % 32)
+    & mask
+    | old & !mask);
 pub const CHANGE_SIGN: Meaning = lanes!(|value: u32, keep: u32, flip: u32| value & keep ^ flip);
 pub const CHANGE_SIGN_64: Meaning = lanes!(|value: u64, keep: u64, flip: u64| value & keep ^ flip);
 pub const WIDEN: Meaning = lanes!(|value: Half| value.0 as f32);
