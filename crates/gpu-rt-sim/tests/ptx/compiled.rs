@@ -1,25 +1,14 @@
 //! The same C++ gives the same results in the simulator and on the host.
 
-use std::process::Command;
-
 use gpu_rt_sim::Lanes;
 
-use crate::support::{Grid, PRELUDE, clang, compile, tool};
+use crate::support::{Grid, compile, on_the_host};
 
 const THREADS: u32 = 96;
 
 /// `source` defines `u64 run(Random)`, which each thread calls with a seed of its own.
 fn agrees_with_the_host(source: &str) {
-    let folder = tempfile::tempdir().unwrap();
-    let binary = folder.path().join("native");
-    let main = format!(
-        r#"extern "C" int printf(const char *, ...);
-        int main() {{ for (u64 i = 0; i < {THREADS}; i++) printf("%lu\n", run({{i}})); }}"#
-    );
-    tool(clang(&["-lm", "-o"]).arg(&binary), &format!("{PRELUDE}{source}{main}"));
-    let printed = tool(&mut Command::new(binary), "");
-    let expected: Vec<u64> = printed.lines().map(|line| line.parse().unwrap()).collect();
-
+    let expected = on_the_host(source, THREADS);
     let source = format!("{source} KERNEL {{ words[me()] = run({{me()}}); }}");
     for flags in [["-O0", "-g"], ["-O2", "-gline-tables-only"]] {
         let ptx = compile(&source, &flags);

@@ -1,81 +1,14 @@
-//! Builds and runs the tests' kernels. Each is called `test`, and takes the address of some words.
+//! Builds the tests' kernels.
 
-use std::io::Write;
-use std::process::{Command, Stdio};
+use gpu_rt_sim::Lanes;
 
-use gpu_rt_sim::{Config, Device, Lanes, Launch, Status};
-
-/// Runs a tool on some input, and returns its output.
-pub fn tool(command: &mut Command, input: &str) -> String {
-    let name = command.get_program().display().to_string();
-    let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-    let mut child = child.unwrap_or_else(|error| panic!("`{name}` must be on PATH: {error}"));
-    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
-    let output = child.wait_with_output().unwrap();
-    assert!(output.status.success(), "{name}: {}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
-}
-
-pub fn clang(flags: &[&str]) -> Command {
-    let mut command = Command::new("clang-22");
-    command.args(["-xc++", "-fno-exceptions", "-fno-rtti", "-ffp-contract=off", "-fsigned-char"]);
-    command.args(["-nostdlibinc", "-"]).args(flags);
-    command
-}
-
-pub const PRELUDE: &str = include_str!("programs/prelude.h");
+pub use crate::common::*;
 
 /// Compiles C++ that follows [`PRELUDE`].
 pub fn compile(source: &str, flags: &[&str]) -> String {
     let target = ["--target=nvptx64-nvidia-cuda", "-march=sm_90", "--cuda-feature=+ptx78"];
     let source = format!("{PRELUDE}\n#line 1 \"test.cpp\"\n{source}");
     tool(clang(flags).args(target).args(["-nogpulib", "-S", "-o-"]), &source)
-}
-
-#[derive(Clone, Copy)]
-pub struct Grid {
-    pub blocks: u32,
-    pub threads: u32,
-    pub config: Config,
-}
-
-impl Grid {
-    pub fn new(blocks: u32, threads: u32) -> Self {
-        Self { blocks, threads, config: Config::default() }
-    }
-
-    pub fn with(self, lanes: Lanes, seed: u64) -> Self {
-        Self { config: Config { lanes, seed, ..self.config }, ..self }
-    }
-
-    /// Runs until the kernel ends, stalls or faults.
-    pub fn run(self, ptx: &str, words: &mut [u64]) -> (Status, Device) {
-        let mut device = Device::new(self.config);
-        let module = device.load(ptx.as_bytes()).unwrap_or_else(|error| panic!("{error}"));
-        let address = device.alloc(size_of_val(words) as u64).unwrap();
-        device.write(address, bytemuck::cast_slice(words)).unwrap();
-        let launch = Launch {
-            grid: [self.blocks, 1, 1],
-            block: [self.threads, 1, 1],
-            parameters: &address.to_le_bytes(),
-            stack_size: 16 << 10,
-            dynamic_shared: 64,
-        };
-        device.launch(device.kernel(module, "test").unwrap(), &launch).unwrap();
-        let status = device.run(2000);
-        device.read(address, bytemuck::cast_slice_mut(words)).unwrap();
-        (status, device)
-    }
-
-    /// Runs a kernel that must end, and returns its words.
-    pub fn finish(self, ptx: &str, mut words: Vec<u64>) -> Vec<u64> {
-        match self.run(ptx, &mut words).0 {
-            Status::Done => words,
-            Status::Fault(fault) => panic!("{fault}"),
-            Status::Stalled(deadlock) => panic!("{deadlock}"),
-            Status::Running => panic!("the kernel does not end"),
-        }
-    }
 }
 
 /// A module with a hand-written kernel, in which `%words` is its parameter.

@@ -25,12 +25,18 @@ struct Random {
   void see(u64 value) { hash = (hash ^ value) * 0x100000001b3 + (hash >> 29); }
 };
 
-#ifdef __NVPTX__
+#if defined __NVPTX__ || defined __AMDGCN__
 #define KERNEL extern "C" __attribute__((device_kernel)) void test(u64 *words)
 #define SHARED __attribute__((address_space(3), loader_uninitialized))
 #define CONSTANT __attribute__((address_space(4)))
+#endif
 
+#ifdef __NVPTX__
 static inline u32 thread() { return __nvvm_read_ptx_sreg_tid_x(); }
 static inline u32 block() { return __nvvm_read_ptx_sreg_ctaid_x(); }
 static inline u64 me() { return block() * __nvvm_read_ptx_sreg_ntid_x() + thread(); }
+#elif defined __AMDGCN__
+static inline u32 thread() { return __builtin_amdgcn_workitem_id_x(); }
+static inline u32 block() { return __builtin_amdgcn_workgroup_id_x(); }
+static inline u64 me() { return block() * __builtin_amdgcn_workgroup_size_x() + thread(); }
 #endif
