@@ -146,6 +146,14 @@ impl Channel {
         self.parts().0.stopping.load(Relaxed) != 0
     }
 
+    /// Forgets a kernel library's failure. No kernel may be running.
+    pub fn clear_stop(&mut self) {
+        let host = self.parts().0;
+        host.failure.store(0, Release);
+        host.stopping.store(0, Release);
+        host.finish_wanted.store(0, Release);
+    }
+
     /// Whether the kernel that has just ended left handlers to run. The request is cleared.
     pub fn take_finish_wanted(&mut self) -> bool {
         let wanted = &self.parts().0.finish_wanted;

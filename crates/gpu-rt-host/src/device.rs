@@ -122,11 +122,18 @@ impl Device {
         self.backend()?.global(name)
     }
 
+    /// The address of one of the runtime's variables, which has the size of a `T`.
+    pub(crate) fn required_global<T>(&mut self, name: &str) -> Result<u64> {
+        let global = self.global(name)?.filter(|global| global.bytes == size_of::<T>() as u64);
+        let missing =
+            || Error::Image(format!("the image has no {}-byte variable `{name}`", size_of::<T>()));
+        global.map(|global| global.start).ok_or_else(missing)
+    }
+
     /// Points `__gpu_rt_host` at `address`.
     pub(crate) fn connect(&mut self, address: u64) -> Result<()> {
-        let missing = || Error::Image(format!("the image has no pointer `{}`", symbols::HOST));
-        let pointer = self.global(symbols::HOST)?.filter(|pointer| pointer.bytes == 8);
-        self.write(pointer.ok_or_else(missing)?.start, &address.to_le_bytes())
+        let pointer = self.required_global::<u64>(symbols::HOST)?;
+        self.write(pointer, &address.to_le_bytes())
     }
 
     pub(crate) fn set_stack(&mut self, bytes: u64) -> Result<()> {
@@ -173,6 +180,15 @@ impl Device {
         self.backend()?.write(address, from)
     }
 
+    pub(crate) fn zero(&mut self, address: u64, bytes: usize) -> Result<()> {
+        self.backend()?.zero(address, bytes)
+    }
+
+    pub(crate) fn read(&mut self, address: u64, into: &mut [u8]) -> Result<()> {
+        self.stats.copies += 1;
+        self.backend()?.read(address, into)
+    }
+
     pub(crate) fn launch(&mut self, kernel: Function, grid: Grid, values: &[&[u8]]) -> Result<()> {
         self.backend()?.launch(kernel, grid, values)?;
         self.stats.launches += 1;
@@ -200,6 +216,11 @@ impl Device {
         self.backend
             .executed()
             .map(|counters| Duration::from_nanos(counters.wave_instructions * 10))
+    }
+
+    /// Refuses all further work, as a real GPU would after a fault.
+    pub(crate) fn lose(&mut self) {
+        self.state = State::Lost;
     }
 
     /// Stops waiting for what is queued.

@@ -1,5 +1,9 @@
 //! Why the host could not do what it was asked.
 
+use gpu_rt_abi::Failure;
+
+use crate::Panic;
+
 /// The result of a request to the host.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -19,6 +23,24 @@ pub enum Error {
     /// The driver or the simulator refused.
     #[error("{0}")]
     Driver(String),
+    /// A thread of a kernel library panicked. Of several, this is the lowest-numbered.
+    #[error("{0}")]
+    Panic(Panic),
+    /// A thread of a kernel library called `abort` or `exit`. `exit(0)` has no failure.
+    #[error("{}", match .0 {
+        Some(Failure { thread, status }) => format!("thread {thread} ended its kernel with status {status}"),
+        None => "a thread ended its kernel by calling `exit`".into(),
+    })]
+    Stopped(Option<Failure>),
+    /// A kernel faulted, or the simulator proved a deadlock.
+    #[error("device fault: {0}")]
+    Fault(String),
+    /// The kernels did not end within the timeout.
+    #[error("a kernel timed out")]
+    TimedOut,
+    /// What the kernels printed could not be written.
+    #[error("cannot write the output: {0}")]
+    Output(std::io::Error),
     /// An earlier kernel faulted or is still running, which a driver cannot undo.
     #[error("the device is lost after a fault or an abandoned kernel; start a new process")]
     Lost,

@@ -2,6 +2,10 @@
 //!
 //! The drivers are loaded at run time, so one binary works with either, or with none.
 //!
+//! - [`Program`] runs an image that has a `main`, as below.
+//! - [`Library`] launches the kernels of a kernel library.
+//! - [`attach`] serves a kernel library that cudarc code loads and launches.
+//!
 //! ```no_run
 //! use gpu_rt_host::{Device, Grid, Image, Program, Run, Stdio};
 //!
@@ -21,6 +25,7 @@ mod device;
 mod error;
 mod grid;
 mod image;
+mod library;
 mod outcome;
 mod output;
 mod program;
@@ -36,6 +41,9 @@ pub use gpu_rt_abi::{Failure, Gpu, Vendor};
 pub use gpu_rt_sim::{Config as SimulatorConfig, Counters, Lanes};
 pub use grid::Grid;
 pub use image::Image;
+pub use library::{
+    Argument, Attachment, Buffer, Library, LibraryOptions, Panic, attach, attach_with,
+};
 pub use outcome::{End, Outcome};
 pub use output::{Captured, Output, Stdio};
 pub use program::{Program, Run};

@@ -17,6 +17,16 @@ pub trait Output {
     }
 }
 
+impl<O: Output + ?Sized> Output for &mut O {
+    fn print(&mut self, stream: Stream, text: &[u8]) {
+        (**self).print(stream, text);
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        (**self).flush()
+    }
+}
+
 /// Keeps the text in memory.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Captured {

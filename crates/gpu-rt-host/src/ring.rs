@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-use gpu_rt_abi::output::{Header, MAX_RECORD_BYTES, MAX_WHOLE_PRINT_BYTES, Stream};
+use gpu_rt_abi::output::{Header, LOG_WORDS, MAX_RECORD_BYTES, MAX_WHOLE_PRINT_BYTES, Stream};
 
 use crate::Output;
 use crate::limits::UNFINISHED_PRINT_BYTES;
@@ -16,6 +16,22 @@ use crate::limits::UNFINISHED_PRINT_BYTES;
 const REPORT_WORDS: u64 = 4096;
 /// What an unfinished print call costs besides its text.
 const CHAIN_OVERHEAD: usize = 128;
+
+/// Passes on the text in a copy of an image's `__gpu_rt_log`, where it prints under a host that
+/// has not set `__gpu_rt_host`. If the log overflowed, a last line on standard error says so.
+pub fn read_log(log: &[u8], to: &mut dyn Output) {
+    let mut words = log.as_chunks().0.iter().map(|word| u64::from_le_bytes(*word));
+    let reserved = words.next().unwrap_or(0);
+    let ring: Vec<_> =
+        words.chain(std::iter::repeat(0)).take(LOG_WORDS).map(AtomicU64::new).collect();
+    Reader::default().salvage(&ring, to);
+    if let Some(lost @ 1..) = reserved.checked_sub(LOG_WORDS as u64) {
+        let bytes = lost.saturating_mul(8);
+        let note =
+            format!("gpu-rt: the log was full, and about {bytes} bytes of output were lost\n");
+        to.print(Stream::Err, note.as_bytes());
+    }
+}
 
 /// The host's place in a ring, and the print calls that it has seen only part of.
 ///

@@ -2,10 +2,10 @@
 
 use std::ffi::{CString, c_void};
 use std::ptr::{self, null_mut};
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
-use cudarc::driver::DriverError;
 use cudarc::driver::sys::{self, CUdevice_attribute, CUjit_option, CUresult};
+use cudarc::driver::{CudaModule, CudaStream, DevicePtr, DeviceSlice as _, DriverError};
 use gpu_rt_abi::Region;
 
 use super::{Backend, Function, Pinned, Progress, c_name, pointers_to, text_in, zeroed};
@@ -23,6 +23,15 @@ macro_rules! call {
 
 fn check(call: &str, code: CUresult) -> Result<()> {
     code.result().map_err(|_| Error::Driver(format!("{call} failed: {}", explain(code))))
+}
+
+/// A look-up's result, where an unknown name is no error.
+fn found<T>(call: &str, result: Result<T, DriverError>) -> Result<Option<T>> {
+    match result {
+        Ok(value) => Ok(Some(value)),
+        Err(DriverError(CUresult::CUDA_ERROR_NOT_FOUND)) => Ok(None),
+        Err(DriverError(code)) => check(call, code).map(|()| None),
+    }
 }
 
 fn explain(code: CUresult) -> String {
@@ -114,11 +123,16 @@ pub fn installed() -> Result<Vec<Installed>> {
 }
 
 /// A stream in a device's primary context, which cudarc and the CUDA runtime also use.
+#[derive(Default)]
 pub struct Cuda {
     device: sys::CUdevice,
     context: sys::CUcontext,
     stream: sys::CUstream,
     module: sys::CUmodule,
+    /// If the context, the stream and the module are the application's, what keeps them alive.
+    borrowed: Option<(Arc<CudaModule>, Arc<CudaStream>)>,
+    /// Whether the image may call `vprintf`, whose text the driver holds until a synchronisation.
+    uses_printf: bool,
 }
 
 // SAFETY: the handles work on any thread where the context is current, and `bind` makes it so.
@@ -127,8 +141,7 @@ unsafe impl Send for Cuda {}
 impl Cuda {
     /// `number` is that of an [`installed`] GPU.
     pub fn open(number: u32) -> Result<Self> {
-        let mut cuda =
-            Self { device: 0, context: null_mut(), stream: null_mut(), module: null_mut() };
+        let mut cuda = Self::default();
         let flags = sys::CUstream_flags::CU_STREAM_NON_BLOCKING as u32;
         // SAFETY: the pointers are to fields of a local.
         unsafe {
@@ -138,6 +151,13 @@ impl Cuda {
             call!(cuStreamCreate(&mut cuda.stream, flags))?;
         }
         Ok(cuda)
+    }
+
+    /// Works on a module and a stream that the application owns.
+    pub fn borrow(module: &Arc<CudaModule>, stream: &Arc<CudaStream>) -> Self {
+        let borrowed = Some((module.clone(), stream.clone()));
+        let (context, stream) = (stream.context().cu_ctx(), stream.cu_stream());
+        Self { context, stream, borrowed, ..Self::default() }
     }
 
     fn bind(&self) -> Result<()> {
@@ -158,6 +178,7 @@ impl Cuda {
 impl Backend for Cuda {
     fn load(&mut self, image: &Image) -> Result<()> {
         self.unload()?;
+        self.uses_printf = image.manifest().is_none();
         let text = CString::new(image.bytes())
             .map_err(|_| Error::Image("the image is malformed: its PTX has a NUL byte".into()))?;
         let mut log = vec![0_u8; 16 << 10];
@@ -180,34 +201,49 @@ impl Backend for Cuda {
 
     fn kernel(&mut self, name: &str) -> Result<Option<Function>> {
         self.bind()?;
+        if let Some((module, _)) = &self.borrowed {
+            let function = found("cuModuleGetFunction", module.load_function(name))?;
+            return Ok(
+                function.map(|function| Function(function.cu_function().expose_provenance()))
+            );
+        }
         let (name, mut function) = (c_name(name)?, null_mut());
         // SAFETY: the module is loaded, and the pointers are to locals.
-        match unsafe { sys::cuModuleGetFunction(&mut function, self.module, name.as_ptr()) } {
-            CUresult::CUDA_ERROR_NOT_FOUND => return Ok(None),
-            code => check("cuModuleGetFunction", code)?,
-        }
-        Ok(Some(Function(function.expose_provenance())))
+        let code = unsafe { sys::cuModuleGetFunction(&mut function, self.module, name.as_ptr()) };
+        found("cuModuleGetFunction", code.result().map(|()| Function(function.expose_provenance())))
     }
 
     fn global(&mut self, name: &str) -> Result<Option<Region>> {
         self.bind()?;
+        if let Some((module, stream)) = &self.borrowed {
+            let view = found("cuModuleGetGlobal", module.get_global(name, stream))?;
+            return Ok(view.map(|view| Region {
+                start: view.device_ptr(stream).0,
+                bytes: view.num_bytes() as u64,
+            }));
+        }
         let (name, mut start, mut bytes) = (c_name(name)?, 0, 0);
         // SAFETY: the module is loaded, and the pointers are to locals.
-        match unsafe {
+        let code = unsafe {
             sys::cuModuleGetGlobal_v2(&mut start, &mut bytes, self.module, name.as_ptr())
-        } {
-            CUresult::CUDA_ERROR_NOT_FOUND => return Ok(None),
-            code => check("cuModuleGetGlobal", code)?,
-        }
-        Ok(Some(Region { start, bytes: bytes as u64 }))
+        };
+        found("cuModuleGetGlobal", code.result().map(|()| Region { start, bytes: bytes as u64 }))
     }
 
     fn set_stack(&mut self, bytes: u64) -> Result<()> {
+        const STACK: sys::CUlimit = sys::CUlimit::CU_LIMIT_STACK_SIZE;
         self.bind()?;
+        // The limit is the whole context's, so another image may need it to stay higher.
+        let mut current = 0;
+        // SAFETY: the pointer is to a local.
+        unsafe { call!(cuCtxGetLimit(&mut current, STACK)) }?;
+        if current as u64 >= bytes {
+            return Ok(());
+        }
         // SAFETY: it takes no pointer.
-        unsafe { call!(cuCtxSetLimit(sys::CUlimit::CU_LIMIT_STACK_SIZE, bytes as usize)) }.map_err(
-            |error| error.within("CUDA reserves it for every resident thread, up to 512 KiB"),
-        )
+        unsafe { call!(cuCtxSetLimit(STACK, bytes as usize)) }.map_err(|error| {
+            error.within("CUDA reserves it for every resident thread, up to 512 KiB")
+        })
     }
 
     fn alloc(&mut self, bytes: u64) -> Result<u64> {
@@ -249,6 +285,26 @@ impl Backend for Cuda {
         }
     }
 
+    fn zero(&mut self, address: u64, bytes: usize) -> Result<()> {
+        self.bind()?;
+        // SAFETY: the driver checks device addresses.
+        unsafe { call!(cuMemsetD8Async(address, 0, bytes, self.stream)) }
+    }
+
+    fn read(&mut self, address: u64, into: &mut [u8]) -> Result<()> {
+        self.bind()?;
+        // SAFETY: the pointer and the length are a slice's, which is borrowed until the copy ends.
+        unsafe {
+            call!(cuMemcpyDtoHAsync_v2(
+                into.as_mut_ptr().cast(),
+                address,
+                into.len(),
+                self.stream
+            ))?;
+            call!(cuStreamSynchronize(self.stream))
+        }
+    }
+
     fn launch(&mut self, kernel: Function, grid: Grid, values: &[&[u8]]) -> Result<()> {
         self.bind()?;
         let Grid { blocks: [bx, by, bz], threads: [x, y, z] } = grid;
@@ -264,7 +320,14 @@ impl Backend for Cuda {
     fn poll(&mut self) -> Progress {
         // Without a query, the driver need not even start the kernel.
         // SAFETY: the stream lives until `close`.
-        match self.bind().map(|()| unsafe { sys::cuStreamQuery(self.stream) }) {
+        let query = |()| match unsafe { sys::cuStreamQuery(self.stream) } {
+            // SAFETY: as above.
+            CUresult::CUDA_SUCCESS if self.uses_printf => unsafe {
+                sys::cuStreamSynchronize(self.stream)
+            },
+            code => code,
+        };
+        match self.bind().map(query) {
             Ok(CUresult::CUDA_SUCCESS) => Progress::Done,
             Ok(CUresult::CUDA_ERROR_NOT_READY) => Progress::Running,
             Ok(code) => Progress::Fault(explain(code)),
@@ -273,6 +336,9 @@ impl Backend for Cuda {
     }
 
     fn close(&mut self) {
+        if self.borrowed.is_some() {
+            return;
+        }
         let _ = self.unload();
         // SAFETY: both are live, and nothing uses them afterwards.
         unsafe {

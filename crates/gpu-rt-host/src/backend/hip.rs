@@ -5,7 +5,7 @@ use std::ptr::{self, null_mut};
 
 use gpu_rt_abi::Region;
 
-use super::hip_api::{self as sys, Api, Code, Handle};
+use super::hip_api::{self as sys, Api, hipDeviceptr_t, hipError_t, hipModule_t, hipStream_t};
 use super::{Backend, Function, Pinned, Progress, c_name, pointers_to, text_in, zeroed};
 use crate::{DeviceChoice, Error, Grid, Image, Installed, Result};
 
@@ -16,7 +16,7 @@ macro_rules! call {
     };
 }
 
-fn check(api: &Api, call: &str, code: Code) -> Result<()> {
+fn check(api: &Api, call: &str, code: hipError_t) -> Result<()> {
     let remedy = match code {
         sys::SUCCESS => return Ok(()),
         sys::OUT_OF_MEMORY => "; ask for less, or free memory that other processes hold",
@@ -26,7 +26,7 @@ fn check(api: &Api, call: &str, code: Code) -> Result<()> {
     Err(Error::Driver(format!("{call} failed: {}{remedy}", name_of(api, code))))
 }
 
-fn name_of(api: &Api, code: Code) -> String {
+fn name_of(api: &Api, code: hipError_t) -> String {
     // SAFETY: HIP returns a static C string for every code.
     unsafe { CStr::from_ptr((api.hipGetErrorName)(code)) }.to_string_lossy().into_owned()
 }
@@ -36,15 +36,11 @@ pub fn installed() -> Result<Vec<Installed>> {
     // SAFETY: the pointer is to a local.
     let code = unsafe { (api.hipGetDeviceCount)(&mut count) };
     if matches!((code, count), (sys::NO_DEVICE, _) | (sys::SUCCESS, 0)) {
-        return Err(Error::Absent(
-            "HIP finds no GPU; check `rocminfo`, HIP_VISIBLE_DEVICES and your access to \
-             /dev/kfd, or use `--device sim`"
-                .into(),
-        ));
+        return Err(sys::no_device());
     }
     check(api, "hipGetDeviceCount", code)?;
     let describe = |number| {
-        let mut properties = sys::Properties([0; sys::PROPERTIES_SIZE]);
+        let mut properties = sys::hipDeviceProp_tR0600([0; sys::PROPERTIES_SIZE]);
         // SAFETY: the pointer is to a local of the structure's size and alignment.
         unsafe { call!(api, hipGetDevicePropertiesR0600(&mut properties, number)) }?;
         let name = text_in(&properties.0[sys::NAME_OFFSET..]);
@@ -59,8 +55,8 @@ pub fn installed() -> Result<Vec<Installed>> {
 pub struct Hip {
     api: &'static Api,
     number: i32,
-    stream: Handle,
-    module: Handle,
+    stream: hipStream_t,
+    module: hipModule_t,
     /// HIP may read an image for as long as it is loaded.
     image: Vec<u8>,
 }
@@ -95,14 +91,14 @@ impl Hip {
     }
 }
 
-fn pointer(address: u64) -> Handle {
+fn pointer(address: u64) -> hipDeviceptr_t {
     ptr::with_exposed_provenance_mut(address as usize)
 }
 
 impl Backend for Hip {
     fn load(&mut self, image: &Image) -> Result<()> {
         self.unload()?;
-        self.image = image.bytes().to_vec();
+        self.image = image.without_init_kinds();
         // SAFETY: `Image` has checked that the bytes hold all that their headers describe.
         match unsafe { (self.api.hipModuleLoadData)(&mut self.module, self.image.as_ptr().cast()) }
         {
@@ -138,7 +134,13 @@ impl Backend for Hip {
     }
 
     fn set_stack(&mut self, bytes: u64) -> Result<()> {
-        let api = self.bind()?;
+        let (api, mut current) = (self.bind()?, 0);
+        // The limit is the whole device's, so another image may need it to stay higher.
+        // SAFETY: the pointer is to a local.
+        unsafe { call!(api, hipDeviceGetLimit(&mut current, sys::LIMIT_STACK_SIZE)) }?;
+        if current as u64 >= bytes {
+            return Ok(());
+        }
         // SAFETY: it takes no pointer.
         unsafe { call!(api, hipDeviceSetLimit(sys::LIMIT_STACK_SIZE, bytes as usize)) }
             .map_err(|error| error.within("some versions of HIP allow no more than 16 KiB"))
@@ -178,6 +180,21 @@ impl Backend for Hip {
         let (api, source) = (self.bind()?, from.as_ptr().cast_mut().cast());
         // SAFETY: the pointer and the length are a slice's, which HIP only reads.
         unsafe { call!(api, hipMemcpyHtoDAsync(pointer(address), source, from.len(), self.stream)) }
+    }
+
+    fn zero(&mut self, address: u64, bytes: usize) -> Result<()> {
+        let api = self.bind()?;
+        // SAFETY: the driver checks device addresses.
+        unsafe { call!(api, hipMemsetD8Async(pointer(address), 0, bytes, self.stream)) }
+    }
+
+    fn read(&mut self, address: u64, into: &mut [u8]) -> Result<()> {
+        let (api, target) = (self.bind()?, into.as_mut_ptr().cast());
+        // SAFETY: the pointer and the length are a slice's, which is borrowed until the copy ends.
+        unsafe {
+            call!(api, hipMemcpyDtoHAsync(target, pointer(address), into.len(), self.stream))?;
+            call!(api, hipStreamSynchronize(self.stream))
+        }
     }
 
     fn launch(&mut self, kernel: Function, grid: Grid, values: &[&[u8]]) -> Result<()> {

@@ -57,6 +57,10 @@ pub trait Backend: Send {
     unsafe fn unpin(&mut self, pinned: Pinned);
     /// Queues a copy. Drivers take bytes that are not pinned before they return.
     fn write(&mut self, address: u64, from: &[u8]) -> Result<()>;
+    /// Queues the clearing of a range.
+    fn zero(&mut self, address: u64, bytes: usize) -> Result<()>;
+    /// Copies, after what is queued, and waits for the bytes.
+    fn read(&mut self, address: u64, into: &mut [u8]) -> Result<()>;
 
     /// Queues a kernel, with the bytes of each of its parameters.
     fn launch(&mut self, kernel: Function, grid: Grid, values: &[&[u8]]) -> Result<()>;

@@ -112,6 +112,16 @@ impl Backend for Simulator {
         Ok(self.device.write(address, from)?)
     }
 
+    fn zero(&mut self, address: u64, bytes: usize) -> Result<()> {
+        let zeros = [0; PAGE];
+        let mut pages = (0..bytes).step_by(PAGE);
+        pages.try_for_each(|at| self.write(address + at as u64, &zeros[..PAGE.min(bytes - at)]))
+    }
+
+    fn read(&mut self, address: u64, into: &mut [u8]) -> Result<()> {
+        Ok(self.device.read(address, into)?)
+    }
+
     fn launch(&mut self, kernel: Function, grid: Grid, values: &[&[u8]]) -> Result<()> {
         let kernel = self.kernels[kernel.0];
         let info = self.device.kernel_info(kernel)?;

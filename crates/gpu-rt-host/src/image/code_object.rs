@@ -1,5 +1,6 @@
 //! The few facts that the host reads from an AMDGPU code object.
 
+use gpu_rt_abi::symbols::AMDGPU_INIT_FINI;
 use object::LittleEndian;
 use object::elf::{EM_AMDGPU, ET_DYN, FileHeader64};
 use object::read::elf::{FileHeader, ProgramHeader};
@@ -16,6 +17,32 @@ pub fn architecture(image: &[u8]) -> Result<String> {
     let name = text(&metadata, "amdhsa.target")
         .and_then(|target| target.split_once("--")?.1.split(':').next());
     name.map(str::to_owned).ok_or_else(|| malformed("its metadata names no GPU"))
+}
+
+pub fn has_dynamic_stack(image: &[u8]) -> bool {
+    let dynamic = |kernel| field(kernel, ".uses_dynamic_stack") == Some(&ValueRef::Boolean(true));
+    let Ok(metadata) = metadata(image) else { return false };
+    kernels(&metadata).iter().any(dynamic)
+}
+
+pub fn without_init_kinds(image: &[u8]) -> Vec<u8> {
+    let mut changed = image.to_vec();
+    let Ok(metadata) = metadata(image) else { return changed };
+    for kernel in kernels(&metadata) {
+        let ours = text(kernel, ".name").is_some_and(|name| AMDGPU_INIT_FINI.contains(&name));
+        if let (true, Some(kind @ ("init" | "fini"))) = (ours, text(kernel, ".kind")) {
+            // HIP takes any other word for an ordinary kernel. This one moves nothing.
+            changed[kind.as_ptr().addr() - image.as_ptr().addr()..][..4].copy_from_slice(b"norm");
+        }
+    }
+    changed
+}
+
+fn kernels<'v, 'a>(metadata: &'v ValueRef<'a>) -> &'v [ValueRef<'a>] {
+    match field(metadata, "amdhsa.kernels") {
+        Some(ValueRef::Array(kernels)) => kernels,
+        _ => &[],
+    }
 }
 
 fn metadata(image: &[u8]) -> Result<ValueRef<'_>> {

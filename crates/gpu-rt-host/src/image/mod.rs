@@ -78,6 +78,31 @@ impl Image {
         self.manifest.as_ref()
     }
 
+    /// A code object's bytes, changed so that HIP does not run the init and fini kernels by itself.
+    /// It would run the first before there is a host to print to, a heap or a large enough stack.
+    pub(crate) fn without_init_kinds(&self) -> Vec<u8> {
+        code_object::without_init_kinds(&self.bytes)
+    }
+
+    /// Whether the host must choose the stack size.
+    pub(crate) fn has_dynamic_stack(&self) -> bool {
+        match (&self.manifest, self.vendor) {
+            (Some(manifest), _) => manifest.dynamic_stack,
+            (None, Vendor::Nvidia) => ptx::defines_functions(&self.bytes),
+            (None, Vendor::Amd) => code_object::has_dynamic_stack(&self.bytes),
+        }
+    }
+
+    /// In PTX that stock LLVM lowered, the variables that hold the entries of `array` (`init` or
+    /// `fini`): in ascending priority, and then in the order of the text.
+    pub(crate) fn array_entries(&self, array: &str) -> Vec<&str> {
+        if self.vendor == Vendor::Nvidia {
+            ptx::array_entries(&self.bytes, array)
+        } else {
+            Vec::new()
+        }
+    }
+
     /// Whether a GPU of the named architecture can run it.
     pub fn runs_on(&self, gpu: &str) -> bool {
         let number = |name: &str| name.strip_prefix("sm_")?.parse::<u32>().ok();

@@ -1,5 +1,7 @@
 //! The few facts that the host reads from PTX text.
 
+use std::collections::HashSet;
+
 use super::unrecognised;
 use crate::Result;
 
@@ -21,6 +23,27 @@ pub fn architecture(text: &[u8]) -> Result<String> {
         }
         _ => Err(unrecognised("it does not start with `.version` and `.target`")),
     }
+}
+
+/// Whether it has functions besides its kernels. Without any, no kernel can recurse.
+pub fn defines_functions(text: &[u8]) -> bool {
+    let mut previous = &b""[..];
+    words(text).any(|word| std::mem::replace(&mut previous, word) != b".extern" && word == b".func")
+}
+
+pub fn array_entries<'a>(text: &'a [u8], array: &str) -> Vec<&'a str> {
+    // The names are `__init_array_object_FUNCTION_HASH_PRIORITY`.
+    let prefix = format!("__{array}_array_object_");
+    let mut seen = HashSet::new();
+    let mut entries: Vec<(u32, &str)> = words(text)
+        .filter(|word| word.starts_with(prefix.as_bytes()) && seen.insert(*word))
+        .filter_map(|word| {
+            let name = str::from_utf8(word).ok()?;
+            Some((name.rsplit('_').next()?.parse().ok()?, name))
+        })
+        .collect();
+    entries.sort_by_key(|&(priority, _)| priority);
+    entries.into_iter().map(|(_, name)| name).collect()
 }
 
 /// The directives, names and numbers, without comments, strings and punctuation.
