@@ -1,0 +1,52 @@
+//! The parts of the attributes' output that differ between device and host.
+
+/// Puts `$function` in an array. rustc emits statics in the order of their symbols, so the
+/// section's name tells the linker where the entry stands in the source. It ends in the priority,
+/// which is all that a stock linker reads.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __array_entry {
+    ($array:literal, $turn:literal, $what:literal, $name:ident, $priority:literal, $function:ident: $type:ty) => {
+        #[used]
+        #[unsafe(link_section = ::core::concat!(
+            $array, ".rust|", $turn, "|", ::core::line!(), "|", ::core::column!(), "|", $what, "|",
+            ::core::module_path!(), "::", ::core::stringify!($name), "|", ::core::file!(), ".", $priority
+        ))]
+        static __GPU_RT_ENTRY: $type = $function;
+    };
+}
+
+/// Registers `$step` to clear, build and drop a shared object in each block.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __shared_entry {
+    ($turn:literal, $name:ident, $priority:literal, $step:ident) => {
+        $crate::__array_entry!(
+            ".gpu_rt.block_array", $turn, "shared", $name, $priority,
+            $step: extern "C" fn($crate::__private::SharedStep)
+        );
+    };
+}
+
+/// Gives `$item` a section that only a device has.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __placed {
+    ($section:literal, $item:item) => {
+        #[unsafe(link_section = $section)]
+        $item
+    };
+}
+
+/// Defines a kernel, without the user's crate needing the unstable ABI.
+#[doc(hidden)]
+#[macro_export]
+#[allow_internal_unstable(abi_gpu_kernel)]
+macro_rules! __kernel {
+    ($name:literal, ($($parameters:tt)*), $body:expr) => {
+        #[unsafe(export_name = $name)]
+        extern "gpu-kernel" fn __gpu_rt_kernel($($parameters)*) {
+            $crate::__private::run_kernel(|| $body)
+        }
+    };
+}

@@ -1,0 +1,52 @@
+//! The runtime on a GPU. Read `start`, `arrays`, `finish` and `protocol::registry`, in that order.
+
+mod arrays;
+mod block;
+mod finish;
+mod handlers;
+mod host;
+mod linked;
+mod macros;
+mod output;
+#[cfg(feature = "panic-handler")]
+mod panic;
+mod protocol;
+mod start;
+mod status;
+mod stop;
+pub mod wave;
+
+pub use block::run_kernel;
+pub use handlers::{register, register_static};
+pub use host::arguments;
+pub use output::{write_formatted, write_str};
+pub use stop::{abort, epoch, exit, wait_for_holder};
+pub use wave::take_turns;
+
+use crate::atomic::AtomicU32;
+
+/// A type that the constant address space can hold.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` can change, so it cannot live in constant memory",
+    label = "this has interior mutability",
+    note = "write `#[gpu_rt::object]` for an object in global memory"
+)]
+pub trait ReadOnly {}
+
+#[diagnostic::do_not_recommend]
+impl<T: core::marker::Freeze> ReadOnly for T {}
+
+/// Reads a word that changes only while one thread can reach it. An atomic load would bypass the
+/// caches, and could not leave a loop.
+#[inline(always)]
+pub fn read_settled(word: &AtomicU32) -> u32 {
+    // SAFETY: the gate, a barrier or the finish counter orders each write before the next read.
+    unsafe { word.as_ptr().read() }
+}
+
+/// The write for [`read_settled`].
+#[inline(always)]
+pub fn write_settled(word: &AtomicU32, value: u32) {
+    // SAFETY: as for the read.
+    unsafe { word.as_ptr().write(value) }
+}

@@ -1,0 +1,63 @@
+//! The panic handler.
+
+use super::output::{Printer, Then};
+use super::stop;
+use crate::atomic::{AtomicU64, Ordering};
+use crate::thread;
+use core::fmt::Write;
+use core::panic::PanicInfo;
+use gpu_rt_abi::output::Stream;
+use gpu_rt_abi::{MAX_THREADS, Stop, status};
+
+/// A GPU has no thread-local storage, so threads that format a panic sign in here.
+#[unsafe(link_section = ".bss.gpu_rt")]
+static FORMATTING: [AtomicU64; 4096] = [const { AtomicU64::new(0) }; _];
+
+/// False if this thread is already formatting a panic, or cannot tell because a lower-numbered
+/// one has its place. The thread that gives the status therefore always has its message.
+fn may_format(thread: u64) -> bool {
+    let key = u64::from(stop::epoch()) << (MAX_THREADS.ilog2() + 1) | (MAX_THREADS - thread);
+    FORMATTING[thread as usize % FORMATTING.len()].fetch_max(key, Ordering::Relaxed) < key
+}
+
+/// `Display` would bring the padding code into every program that can panic.
+#[inline(never)]
+fn push_number(printer: &mut Printer, mut number: u64, suffix: &[u8]) {
+    let mut digits = [0; 20];
+    for start in (0..digits.len()).rev() {
+        digits[start] = b'0' + (number % 10) as u8;
+        number /= 10;
+        if number == 0 {
+            printer.push(&digits[start..]);
+            break;
+        }
+    }
+    printer.push(suffix);
+}
+
+#[panic_handler]
+fn panic(info: &PanicInfo<'_>) -> ! {
+    stop::begin(Stop::HALT, status::PANIC.into());
+    let thread = thread::index();
+    let mut printer = Printer::new(Stream::Panic);
+    printer.push(b"thread ");
+    push_number(&mut printer, thread, b" panicked at ");
+    if let Some(place) = info.location() {
+        printer.push(place.file().as_bytes());
+        printer.push(b":");
+        push_number(&mut printer, place.line().into(), b":");
+        push_number(&mut printer, place.column().into(), b":\n");
+    }
+    let message = info.message();
+    if let Some(text) = message.as_str() {
+        printer.push(text.as_bytes());
+    } else if may_format(thread) {
+        // The place arrives even if formatting the message panics or hangs.
+        printer.flush(Then::More);
+        let _ = write!(printer, "{message}");
+    } else {
+        printer.push(b"(the message is left out: another panic is being formatted)");
+    }
+    printer.flush(Then::Newline);
+    stop::end(true)
+}

@@ -1,0 +1,5 @@
+//! How threads coordinate. These files hold no static and know no GPU, so they can be model-checked.
+
+pub mod arrivals;
+pub mod registry;
+pub mod ring;
