@@ -11,7 +11,8 @@ const SHOWN: usize = 20;
 /// and that it can execute each. `listing` is the output of `llvm-objdump -d` for the same file.
 ///
 /// Address, length, mnemonic, operands and modifiers must agree. Operands are not compared for
-/// hints such as `s_waitcnt`, nor where LLVM names a hardware register, message or swizzle.
+/// hints such as `s_waitcnt`, nor where LLVM names a hardware register, message or swizzle,
+/// nor for the code of a trap, a sleep or a mode.
 ///
 /// Returns the number of instructions, or a text that quotes those that differ.
 pub fn check_amdgpu_listing(image: &[u8], listing: &str) -> Result<usize, String> {

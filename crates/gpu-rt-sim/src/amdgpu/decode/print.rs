@@ -71,9 +71,12 @@ impl Instruction {
     }
 
     /// Whether the text has the operands as LLVM spells them. It does not for hints, whose
-    /// operands the simulator ignores, nor where LLVM has names for a field's values.
+    /// operands the simulator ignores, nor where LLVM has names or its own base for a code.
     pub fn spells_operands(&self) -> bool {
-        !matches!(self.entry.meaning.form, Form::Hint | Form::Named | Form::NamedLiteral)
+        match self.entry.meaning.form {
+            Form::Hint | Form::Named | Form::NamedLiteral => false,
+            form => self.family != Encoding::Sopp || form == Form::Branch,
+        }
     }
 
     fn scalar_register(&self, slot: u16, words: u16) -> String {
@@ -111,6 +114,7 @@ impl Instruction {
             Place::Float(8) if operand.ty.is_pair() => FLOATS[8].3.to_string(),
             Place::Float(index) => FLOATS[usize::from(index)].0.into(),
             Place::Aperture(index) => APERTURES[usize::from(index)].0.into(),
+            Place::Literal(bits) if names_half => format!("{:#x}", bits as u16),
             Place::Literal(bits) => format!("{bits:#x}"),
         };
         if operand.absolute {
@@ -153,7 +157,7 @@ impl Instruction {
                 });
             }
             (Encoding::Sopp, Form::Branch | Form::Immediate) => {
-                all.push(self.immediate.to_string())
+                all.push(self.immediate.to_string());
             }
             (Encoding::Sopc, Form::IndexMode) => {
                 let names = ["SRC0", "SRC1", "SRC2", "DST"].into_iter().enumerate();
@@ -202,10 +206,11 @@ impl Instruction {
             }
         } else if meaning.form == Form::PermuteRows {
             write_bits(f, "op_sel", select, 2, 0)?;
-        } else {
+        } else if meaning.sources[2] != Type::Flag {
             let count = if meaning.form == Form::Compare { 2 } else { count };
             let bits = select & ((1 << count) - 1) | select >> 3 << count;
-            write_bits(f, "op_sel", bits, count + usize::from(self.result.is_present()), 0)?;
+            let has_result = self.result.is_present() || !self.flag.implied && modifiers.dpp.is_none();
+            write_bits(f, "op_sel", bits, count + usize::from(has_result), 0)?;
         }
         f.write_str(if modifiers.clamp { " clamp" } else { "" })?;
         f.write_str(["", " mul:2", " mul:4", " div:2"][modifiers.output as usize])?;

@@ -8,7 +8,7 @@ use super::op::{Flow, Op};
 use crate::amdgpu::decode::decode;
 use crate::amdgpu::object::Symbols;
 use crate::amdgpu::target::Target;
-use crate::{FaultKind, Frame};
+use crate::FaultKind;
 
 /// The executable segment.
 pub struct Text {
@@ -130,11 +130,6 @@ impl Code {
             Ok(instruction) => instruction.to_string(),
             Err(unknown) => unknown.to_string(),
         })
-    }
-
-    /// The calls at an offset of the image, with inlined ones first.
-    pub fn frames(&self, offset: u32) -> Vec<Frame> {
-        self.symbols.frames(offset.into())
     }
 
     /// Words a fault in or just past the image by the variable that lies there.

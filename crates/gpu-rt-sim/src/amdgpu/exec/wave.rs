@@ -268,9 +268,9 @@ impl isa::Wave for Wave {
         // A lane that sat out a call is still in the caller.
         let depth = self.calls.iter().take_while(|call| call.lanes >> lane & 1 != 0).count();
         let places = self.calls.iter().map(|call| call.op).chain([self.last]).take(depth + 1);
-        let mut addresses: Vec<u32> = places.map(|op| lowered.ops[op as usize].address).collect();
-        addresses.reverse();
-        addresses.into_iter().flat_map(|address| code.frames(address)).collect()
+        let mut offsets: Vec<_> = places.map(|op| lowered.ops[op as usize].address.into()).collect();
+        offsets.reverse();
+        code.symbols.frames(&offsets)
     }
 
     fn lane_groups(&self) -> Vec<(u64, Option<Waiting>)> {

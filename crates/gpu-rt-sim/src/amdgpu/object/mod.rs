@@ -1,6 +1,7 @@
 //! Reads a code object, and places it in device memory.
 
 mod descriptor;
+mod lines;
 mod metadata;
 mod symbols;
 

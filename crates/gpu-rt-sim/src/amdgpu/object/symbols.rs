@@ -1,11 +1,14 @@
 //! Names the places of an image.
 
+use std::cell::LazyCell;
+use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use object::{Object, ObjectSymbol, SymbolIndex, SymbolKind};
 
 use super::Elf;
+use super::lines::Lines;
 use crate::Frame;
 use crate::fault::demangle;
 
@@ -26,6 +29,8 @@ struct Tables {
 pub struct Symbols {
     file: Box<[u8]>,
     tables: OnceLock<Tables>,
+    /// A program that waits for its host is described each time it stalls.
+    frames: Mutex<HashMap<u64, Vec<Frame>>>,
 }
 
 /// The last symbol that starts at or before `offset`.
@@ -35,7 +40,7 @@ fn preceding(symbols: &[Symbol], offset: u64) -> Option<&Symbol> {
 
 impl Symbols {
     pub fn new(file: &[u8]) -> Self {
-        Self { file: file.into(), tables: OnceLock::new() }
+        Self { file: file.into(), tables: OnceLock::new(), frames: Mutex::default() }
     }
 
     pub fn file(&self) -> &[u8] {
@@ -90,15 +95,33 @@ impl Symbols {
         self.function_at(a).is_some_and(|function| function.offsets.contains(&b))
     }
 
-    /// The calls at an offset, with inlined ones first.
-    pub fn frames(&self, offset: u64) -> Vec<Frame> {
-        let (symbol, position) = match self.function_at(offset) {
-            Some(function) => {
-                (self.name(function), format!("+{:#x}", offset - function.offsets.start))
-            }
-            None => ("?".into(), format!("{offset:#x}")),
+    /// The calls at some offsets, with the inlined ones first at each.
+    pub fn frames(&self, offsets: &[u64]) -> Vec<Frame> {
+        let mut known = self.frames.lock().unwrap_or_else(PoisonError::into_inner);
+        let lines = LazyCell::new(|| Lines::read(&self.elf()));
+        let mut frames = Vec::new();
+        for &offset in offsets {
+            let find = || self.frames_at(offset, lines.as_ref());
+            frames.extend_from_slice(known.entry(offset).or_insert_with(find));
+        }
+        frames
+    }
+
+    fn frames_at(&self, offset: u64, lines: Option<&Lines>) -> Vec<Frame> {
+        let function = self.function_at(offset);
+        let position = match function {
+            Some(function) => format!("+{:#x}", offset - function.offsets.start),
+            None => format!("{offset:#x}"),
         };
-        vec![Frame { symbol, position, source: None }]
+        let mut calls = lines.map(|lines| lines.calls_at(offset)).unwrap_or_default();
+        let (name, source) = calls.pop().unwrap_or_default();
+        calls.push((function.map(|function| self.name(function)).or(name), source));
+        let frame = |(name, source): (Option<String>, _)| Frame {
+            symbol: name.unwrap_or_else(|| "?".into()),
+            position: position.clone(),
+            source,
+        };
+        calls.into_iter().map(frame).collect()
     }
 
     /// Says which variable or function an offset lies in, or has run out of.

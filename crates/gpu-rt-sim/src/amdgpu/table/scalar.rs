@@ -64,8 +64,8 @@ entries! {
     Sop2 5, Sop2 5, "s_subb_u32": scalar!(u32::borrowing_sub);
     Sop2 6, Sop2 18, "s_min_i32": scalar!(|a: i32, b: i32| (a.min(b), a < b));
     Sop2 7, Sop2 19, "s_min_u32": scalar!(|a: u32, b: u32| (a.min(b), a < b));
-    Sop2 8, Sop2 20, "s_max_i32": scalar!(|a: i32, b: i32| (a.max(b), a > b));
-    Sop2 9, Sop2 21, "s_max_u32": scalar!(|a: u32, b: u32| (a.max(b), a > b));
+    Sop2 8, Sop2 20, "s_max_i32": scalar!(|a: i32, b: i32| (a.max(b), a >= b));
+    Sop2 9, Sop2 21, "s_max_u32": scalar!(|a: u32, b: u32| (a.max(b), a >= b));
     Sop2 10, Sop2 48, "s_cselect_b32": scalar!(|a: u32, b: u32, scc: bool| if scc { a } else { b });
     Sop2 11, Sop2 49, "s_cselect_b64": scalar!(|a: u64, b: u64, scc: bool| if scc { a } else { b });
     Sop2 12, Sop2 22, "s_and_b32": scalar!(|a: u32, b: u32| tested(a & b));
