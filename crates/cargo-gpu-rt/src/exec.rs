@@ -84,7 +84,8 @@ pub fn run_image(path: &Path, arguments: &[OsString], options: &RunOptions) -> R
         timeout: options.timeout,
         interrupt: Some(signals::watch()?),
     };
-    let outcome = program.run(&run, &mut stdio)?;
+    let mut outcome = program.run(&run, &mut stdio)?;
+    signals::blame_driver(&mut outcome);
     say(&mut stdio, &outcome.report());
     if options.stats {
         say(&mut stdio, &format!("{}\n", program.device().stats()));

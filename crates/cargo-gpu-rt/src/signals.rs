@@ -3,7 +3,8 @@
 use std::io;
 use std::sync::atomic::{AtomicBool, AtomicI32, Ordering::SeqCst};
 
-use libc::{SIGALRM, SIGHUP, SIGINT, SIGTERM, SIGXFSZ, c_int};
+use gpu_rt_host::{End, Outcome};
+use libc::{SIGABRT, SIGALRM, SIGHUP, SIGINT, SIGTERM, SIGXFSZ, c_int};
 use signal_hook::low_level::{emulate_default_handler, register};
 
 /// How long a reader has to take the last of the output.
@@ -18,13 +19,37 @@ pub fn watch() -> io::Result<&'static AtomicBool> {
         // SAFETY: the handler uses only atomics and `alarm`.
         unsafe { register(signal, move || interrupt(signal)) }?;
     }
-    // SAFETY: the handler uses only an atomic and calls that are safe in a handler. With the other
+    // SAFETY: the handlers use only atomics and calls that are safe in a handler. With the last
     // signal ignored, a file that is too large is an error from `write`, as a full disk is.
     unsafe {
+        let runner = libc::pthread_self() as usize;
+        register(SIGABRT, move || hold_abort(runner))?;
         register(SIGALRM, pass_on)?;
         libc::signal(SIGXFSZ, libc::SIG_IGN);
     }
     Ok(&INTERRUPTED)
+}
+
+/// After a memory fault, HIP aborts the process from a thread of its own. That thread is held
+/// here, so that the run can pass on what was printed and report the fault.
+fn hold_abort(runner: usize) {
+    // SAFETY: neither call takes a pointer.
+    unsafe {
+        if libc::pthread_self() as usize != runner {
+            interrupt(SIGABRT);
+            loop {
+                libc::pause();
+            }
+        }
+    }
+}
+
+/// If it was the driver that interrupted a run, makes the outcome a device fault.
+pub fn blame_driver(outcome: &mut Outcome) {
+    if SIGNAL.compare_exchange(SIGABRT, 0, SeqCst, SeqCst).is_ok() {
+        let cause = "the driver gave up; `--device sim` can show the thread and the place";
+        (outcome.end, outcome.device_usable) = (End::Fault(cause.into()), false);
+    }
 }
 
 /// If a signal came, ends the process with it, so that a shell knows to stop too.

@@ -2,8 +2,8 @@
 
 use std::cell::Cell;
 use std::ffi::{CStr, CString, c_char, c_int, c_uchar, c_uint, c_void};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use cudarc::driver::sys::CUresult::*;
 use cudarc::driver::sys::{

@@ -232,7 +232,8 @@ impl State {
     }
 
     pub fn load(&mut self, image: &[u8]) -> Result<Handle> {
-        let module = self.device.load(image).map_err(|error| Refusal::BadImage(error.to_string()))?;
+        let module =
+            self.device.load(image).map_err(|error| Refusal::BadImage(error.to_string()))?;
         let handle = self.new_handle();
         self.modules.insert(handle, module);
         Ok(handle)

@@ -38,10 +38,10 @@ pub fn install(library: &Path, folder: &Path) -> io::Result<()> {
     std::fs::create_dir_all(folder)?;
     for name in ["libcuda.so", "libcuda.so.1", "libamdhip64.so"] {
         let link = folder.join(name);
-        if link.is_symlink() {
-            std::fs::remove_file(&link)?;
-        }
-        std::os::unix::fs::symlink(&library, link)?;
+        // Another process may be using the folder, so each link is replaced in one step.
+        let fresh = link.with_added_extension(std::process::id().to_string());
+        std::os::unix::fs::symlink(&library, &fresh)?;
+        std::fs::rename(fresh, link)?;
     }
     Ok(())
 }

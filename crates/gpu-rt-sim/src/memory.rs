@@ -33,9 +33,10 @@ struct Window {
     size: u64,
     /// The device may not write below this offset.
     constant_size: u64,
+    is_hosts: bool,
 }
 
-const UNMAPPED: Window = Window { host: NonNull::dangling(), size: 0, constant_size: 0 };
+const UNMAPPED: Window = Window { host: NonNull::dangling(), size: 0, constant_size: 0, is_hosts: false };
 
 /// Who provides an allocation's bytes.
 #[derive(Clone, Copy)]
@@ -80,7 +81,7 @@ impl Memory {
             .ok_or(Error::OutOfMemory(size))?;
         // SAFETY: the layout's size is not zero.
         let host = NonNull::new(unsafe { alloc_zeroed(layout) }).ok_or(Error::OutOfMemory(size))?;
-        Ok(self.insert(name, Window { host, size, constant_size }, Backing::Owned(layout)))
+        Ok(self.insert(name, Window { host, size, constant_size, is_hosts: false }, Backing::Owned(layout)))
     }
 
     /// Allocates bytes that the program must not expect to be zero.
@@ -93,7 +94,7 @@ impl Memory {
     /// # Safety
     /// As for [`Device::map_host`](crate::Device::map_host).
     pub unsafe fn map(&mut self, host: NonNull<u8>, size: usize) -> u64 {
-        let window = Window { host, size: size as u64, constant_size: 0 };
+        let window = Window { host, size: size as u64, constant_size: 0, is_hosts: true };
         self.insert("mapped host memory", window, Backing::Borrowed)
     }
 
@@ -104,6 +105,7 @@ impl Memory {
             host: unsafe { first.host.add((index << 32) as usize) },
             size: first.size - (index << 32),
             constant_size: first.constant_size.saturating_sub(index << 32),
+            ..first
         }));
         self.allocations.push(Allocation { address, size: first.size, name: name.into(), backing });
         address
@@ -171,6 +173,17 @@ impl Memory {
         let (host, writable) = self.locate(address, size)?;
         // SAFETY: the range lies in a live allocation, and `self` is borrowed exclusively.
         writable.then(|| unsafe { std::slice::from_raw_parts_mut(host, size) })
+    }
+
+    /// Refuses a read-modify-write of the host's memory, which PCIe need not keep atomic.
+    #[inline(always)]
+    pub fn check_atomic(&self, address: u64) -> Result<(), FaultKind> {
+        match self.windows.get((address >> 32) as usize) {
+            Some(window) if window.is_hosts => {
+                Err(FaultKind::Illegal("an atomic update of mapped host memory".into()))
+            }
+            _ => Ok(()),
+        }
     }
 
     pub fn is_constant(&self, address: u64) -> bool {

@@ -46,6 +46,9 @@ fn update_lanes<const BYTES: usize>(
         if space == Space::Scratch && BYTES == 8 {
             return wave.fail(lane, FaultKind::AtomicOnStack { address });
         }
+        if let Err(kind) = turn.memory.check_atomic(address) {
+            return wave.fail(lane, kind);
+        }
         let [a, b] = [2, 3].map(|index| wave.registers.read(&op.sources[index], ty, lane));
         let old = read::<BYTES>(wave, turn, space, address, lane).filter(|old| {
             let new = update(u64::from(old[0]) | u64::from(old[1]) << 32, a, b);

@@ -245,6 +245,8 @@ impl<R: Row> Reach<'_, '_, R> {
         self.turn.counters.wave_atomics += 1;
         self.turn.counters.lane_atomics += u64::from(self.lanes.count_ones());
         for lane in each(self.lanes) {
+            let checked = self.turn.memory.check_atomic(address(frame, op, transfer, lane));
+            checked.map_err(|kind| LaneFault { lane: lane as u32, kind })?;
             let [_, b, c] = op.inputs.map(|slot| frame[slot as usize][lane]);
             let old = self.change_at(frame, op, transfer, lane, |old| update.apply(old, b, c))?;
             frame[op.result as usize][lane] = transfer.ty.extend(old);

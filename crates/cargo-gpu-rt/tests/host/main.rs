@@ -1,0 +1,7 @@
+//! The host side from end to end: `exec` and `gpu-rt-host`, on the simulator and on the doubles of
+//! both drivers.
+
+mod doubles;
+mod errors;
+mod stock;
+mod support;

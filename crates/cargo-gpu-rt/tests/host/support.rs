@@ -1,0 +1,138 @@
+//! Devices to test on, and ways to run a process against them.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus, Stdio};
+use std::sync::LazyLock;
+
+use gpu_rt_host::{Captured, Device, DeviceOptions, Image, Library, LibraryOptions};
+
+/// A GPU to build for, and the `--device` that runs it. CUDA and HIP are the doubles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Target {
+    pub gpu: &'static str,
+    pub device: &'static str,
+}
+
+pub const SIM_PTX: Target = Target { gpu: "sm_90", device: "sim" };
+pub const SIM_AMD: Target = Target { gpu: "gfx942", device: "sim" };
+pub const CUDA: Target = Target { gpu: "sm_90", device: "cuda" };
+pub const HIP: Target = Target { gpu: "gfx942", device: "hip" };
+pub const TARGETS: [Target; 4] = [SIM_PTX, SIM_AMD, CUDA, HIP];
+
+impl Target {
+    pub fn open(self, image: &Image) -> Device {
+        let options = DeviceOptions { choice: self.device.parse().unwrap(), ..Default::default() };
+        Device::open(&options, image).unwrap()
+    }
+
+    pub fn library(self, image: &Image, options: LibraryOptions) -> Library<Captured> {
+        Library::load_with(self.open(image), image, options, Captured::default()).unwrap()
+    }
+}
+
+/// A folder under the target folder, kept between runs.
+pub fn kept_folder(name: &str) -> PathBuf {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("host").join(name);
+    std::fs::create_dir_all(&folder).unwrap();
+    folder
+}
+
+pub fn source(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/host/programs").join(name)
+}
+
+/// A command whose drivers are the doubles.
+pub fn with_doubles(program: impl AsRef<Path>) -> Command {
+    static DOUBLES: LazyLock<PathBuf> = LazyLock::new(|| {
+        let library = std::env::current_exe().unwrap().with_file_name(gpu_rt_doubles::LIBRARY);
+        let folder = kept_folder("doubles");
+        gpu_rt_doubles::install(&library, &folder).unwrap();
+        folder
+    });
+    let mut command = Command::new(program.as_ref());
+    command.env("LD_LIBRARY_PATH", &*DOUBLES).env_remove("GPU_RT_DEVICE").stdin(Stdio::null());
+    command
+}
+
+/// `cargo gpu-rt exec IMAGE`, with flags that are separated by spaces.
+pub fn exec(image: &Path, flags: &str) -> Command {
+    let mut command = with_doubles(env!("CARGO_BIN_EXE_cargo-gpu-rt"));
+    command.arg("exec").arg(image).args(flags.split_whitespace());
+    command
+}
+
+/// What a process did.
+#[derive(Debug)]
+pub struct Ran {
+    pub status: ExitStatus,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl From<std::process::Output> for Ran {
+    fn from(output: std::process::Output) -> Self {
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| text(&bytes));
+        Self { status: output.status, stdout, stderr }
+    }
+}
+
+impl Ran {
+    /// Checks the status, and that standard error has each of `parts`.
+    #[track_caller]
+    pub fn expect(self, status: i32, parts: &[&str]) -> Self {
+        assert_eq!(self.status.code(), Some(status), "{}{}", self.stdout, self.stderr);
+        assert_has(&self.stderr, parts);
+        self
+    }
+}
+
+pub fn run(command: &mut Command) -> Ran {
+    command.output().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}")).into()
+}
+
+pub fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
+}
+
+#[track_caller]
+pub fn assert_has(text: impl ToString, parts: &[&str]) {
+    let text = text.to_string();
+    for part in parts {
+        assert!(text.contains(part), "{part:?} is not in:\n{text}");
+    }
+}
+
+/// Runs `test` in a new process for each target, since a driver's state and its sticky errors are
+/// the process's. Returns what each wrote, without libtest's own lines.
+pub fn isolated<const N: usize>(targets: [Target; N], test: impl Fn(Target)) -> [Ran; N] {
+    const VARIABLE: &str = "GPU_RT_ISOLATED_TARGET";
+    const START: &str = "--- isolated\n";
+    if let Ok(index) = std::env::var(VARIABLE) {
+        print!("{START}");
+        test(targets[index.parse::<usize>().unwrap()]);
+        std::process::exit(0);
+    }
+    std::array::from_fn(|index| {
+        let mut command = with_doubles(std::env::current_exe().unwrap());
+        command.args(["--exact", "--nocapture", std::thread::current().name().unwrap()]);
+        let mut ran = run(command.env(VARIABLE, index.to_string()));
+        assert!(ran.status.success(), "on {:?}: {}\n{}", targets[index], ran.status, ran.stderr);
+        ran.stdout = ran.stdout.split_once(START).expect("the test ran").1.into();
+        ran
+    })
+}
+
+/// Compiles a C file with clang alone.
+pub fn stock_image(name: &str, gpu: &str, flags: &[&str]) -> Image {
+    let mut clang = Command::new("clang-22");
+    if gpu.starts_with("sm_") {
+        clang.args(["--target=nvptx64-nvidia-cuda", "--cuda-feature=+ptx78", "-S"]);
+        clang.arg(format!("-march={gpu}"));
+    } else {
+        clang.arg("--target=amdgcn-amd-amdhsa").arg(format!("-mcpu={gpu}"));
+    }
+    let image = tempfile::NamedTempFile::new().unwrap();
+    clang.args(["-nogpulib", "-O1"]).args(flags).arg(source(name)).arg("-o").arg(image.path());
+    run(&mut clang).expect(0, &[]);
+    Image::read(image).unwrap()
+}
