@@ -22,6 +22,7 @@ pub use device::{Config, Counters, Device, Global, Kernel, Lanes, Module, Status
 pub use error::{Error, Result};
 pub use fault::{Access, Deadlock, Fault, FaultKind, Frame, SourceLine, Thread, Waiter, Waiting};
 pub use launch::{KernelInfo, KernelKind, Launch, Parameter};
+pub use ptx::check_ptx;
 
 /// The most that the simulator accepts. More is refused with an error that names the limit.
 pub mod limits {

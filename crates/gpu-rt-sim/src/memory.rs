@@ -186,6 +186,23 @@ impl Memory {
         }
     }
 
+    /// The first address and the bytes of the window around `address`, so that one look-up serves
+    /// all the lanes that go there.
+    #[inline(always)]
+    pub fn window(&self, address: u64) -> Option<(u64, &[u8])> {
+        let start = address & !0xffff_ffff;
+        let size = self.windows.get((address >> 32) as usize)?.size;
+        Some((start, self.get(start, size as usize)?))
+    }
+
+    /// Likewise, for the part that the device may write. See [`Self::get_mut`].
+    #[inline(always)]
+    pub fn window_mut(&mut self, address: u64) -> Option<(u64, &mut [u8])> {
+        let window = self.windows.get((address >> 32) as usize)?;
+        let start = (address & !0xffff_ffff) + window.constant_size;
+        Some((start, self.get_mut(start, window.size.checked_sub(window.constant_size)? as usize)?))
+    }
+
     pub fn is_constant(&self, address: u64) -> bool {
         self.locate(address, 1).is_some_and(|(_, writable)| !writable)
     }

@@ -181,7 +181,7 @@ impl Scheduler {
         }
         self.round_was_live = true;
         let slice_end = SLICE * u64::from(slices.max(1));
-        let mut spent = 0;
+        let (mut spent, changes) = (0, machine.memory.changes);
         loop {
             if self.position == self.round.len() {
                 if !std::mem::take(&mut self.round_was_live) {
@@ -191,6 +191,11 @@ impl Scheduler {
                 self.rng.shuffle(&mut self.round);
                 self.position = 0;
                 self.worked = (self.worked.1, false);
+                // Waves that all poll are likely to wait for the host, which has news to read.
+                let is_last_slice = spent + SLICE >= slice_end;
+                if is_last_slice && !self.worked.0 && machine.memory.changes != changes {
+                    return Status::Running;
+                }
             }
             let (block, wave) = self.round[self.position];
             self.position += 1;
@@ -229,8 +234,11 @@ impl Scheduler {
             return Ok(0);
         }
 
-        // Short turns expose races, and long ones keep a wave's registers in the cache.
-        let longest = if self.rng.bool() && !alone { 1 << self.rng.u32(1..9) } else { 4096 };
+        // Short turns expose races, and long ones keep a wave's registers in the cache. A wave that
+        // polled gets time to show whether it still does.
+        let polls = resident.nap.1 > 0;
+        let longest =
+            if self.rng.bool() && !alone && !polls { 1 << self.rng.u32(1..9) } else { 4096 };
         let budget = self.rng.u32(1..=longest);
         let (openings, changes) = (block.barriers.openings, on.memory.changes);
         let mut turn = Turn {

@@ -57,6 +57,9 @@ pub enum Kind {
     Store(Transfer),
     /// Takes an address and two values, and names one of [`Code::updates`].
     Atomic(Transfer, u32),
+    /// Takes an address, and names one of [`Code::calls`], which holds the halves of the values:
+    /// the one to expect, if any, and then the new one.
+    Swap128(Transfer, u32),
     Jump(u32),
     /// Jumps if its predicate equals `when`. Lanes that part here meet again at `join`.
     Branch {
@@ -93,8 +96,11 @@ pub enum Kind {
     Sleep,
     /// Memory is sequentially consistent here, so this is what a fence becomes.
     Nothing,
-    /// Names one of [`Code::faults`].
-    Fault(u32),
+    Trap,
+    /// Follows a call of a function that must not return.
+    Unreachable,
+    /// Text that could not be lowered. Names one of [`Code::faults`].
+    Refused(u32),
 }
 
 #[derive(Clone, Copy)]
@@ -107,6 +113,13 @@ pub struct Transfer {
     pub offset: i32,
 }
 
+impl Transfer {
+    #[inline(always)]
+    pub fn is_aligned(&self, address: u64) -> bool {
+        address & (u64::from(self.align) - 1) == 0
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Order {
     Weak,
@@ -114,6 +127,7 @@ pub enum Order {
     Atomic,
 }
 
+#[derive(Default)]
 pub struct Call {
     pub signature: Signature,
     pub results: Vec<Slot>,
@@ -166,7 +180,9 @@ impl Code {
             Kind::Jump(target) => (std::slice::from_ref(target), false),
             Kind::Branch { target, .. } => (std::slice::from_ref(target), true),
             Kind::Switch { table, .. } => (&self.tables[*table as usize], false),
-            Kind::Return | Kind::Exit | Kind::Fault(_) => (&[], false),
+            Kind::Return | Kind::Exit | Kind::Trap | Kind::Unreachable | Kind::Refused(_) => {
+                (&[], false)
+            }
             _ => (&[], true),
         }
     }

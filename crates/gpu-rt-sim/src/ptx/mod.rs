@@ -20,10 +20,12 @@ mod types;
 mod variable;
 mod warp;
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use self::module::{Module, Symbol};
+use self::code::Kind;
+use self::module::{Body, Module, Symbol};
 use self::row::{Narrow, WARP_SIZE, Wide};
 use self::survey::SharedLayout;
 use self::types::Space;
@@ -37,11 +39,34 @@ struct Loaded {
     kernels: Vec<KernelInfo>,
 }
 
-pub fn load(image: &[u8], memory: &mut Memory) -> Result<Box<dyn Image>> {
+fn parse(image: &[u8], memory: &mut Memory) -> Result<Module> {
     // Drivers take PTX as a C string, and editors may add a byte order mark.
     let text = String::from_utf8_lossy(image);
     let text = text.trim_start_matches('\u{feff}').trim_end_matches('\0');
-    let module = Module::parse(text.into(), memory).map_err(|e| Error::Image(e.to_string()))?;
+    Module::parse(text.into(), memory).map_err(|error| Error::Image(error.to_string()))
+}
+
+/// Checks that the simulator knows every instruction of some PTX, whether or not a run reaches it.
+pub fn check_ptx(image: &[u8]) -> Result<()> {
+    let module = parse(image, &mut Memory::new())?;
+    let mut refused = BTreeMap::new();
+    for function in &module.functions {
+        if let Body::Text(_) = function.body {
+            let code = lower::function(&module, function);
+            for (op, &line) in code.ops.iter().zip(&code.lines) {
+                if let Kind::Refused(index) = op.kind {
+                    refused.entry(code.faults[index as usize].to_string()).or_insert(line);
+                }
+            }
+        }
+    }
+    let causes: Vec<_> =
+        refused.iter().map(|(cause, line)| format!("PTX line {line}: {cause}")).collect();
+    if causes.is_empty() { Ok(()) } else { Err(Error::Image(causes.join("\n"))) }
+}
+
+pub fn load(image: &[u8], memory: &mut Memory) -> Result<Box<dyn Image>> {
+    let module = parse(image, memory)?;
     let stack_needs = survey::stack_needs(&module);
     let narrow = |bytes: u64| bytes.try_into().unwrap_or(u32::MAX);
     let describe = |entry: &module::Entry| KernelInfo {

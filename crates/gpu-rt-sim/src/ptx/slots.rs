@@ -19,7 +19,7 @@ fn visit(code: &mut Code, mut see: impl FnMut(u32, &mut Slot, bool)) {
     for (pc, op) in (0..).zip(&mut code.ops) {
         op.inputs.iter_mut().for_each(|slot| see(pc, slot, true));
         see(pc, &mut op.result, false);
-        if let Kind::Call(call) = op.kind {
+        if let Kind::Call(call) | Kind::Swap128(_, call) = op.kind {
             let call = &mut code.calls[call as usize];
             call.arguments.iter_mut().for_each(|slot| see(pc, slot, true));
             call.results.iter_mut().for_each(|slot| see(pc, slot, false));

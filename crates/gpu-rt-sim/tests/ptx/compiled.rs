@@ -1,6 +1,6 @@
 //! The same C++ gives the same results in the simulator and on the host.
 
-use gpu_rt_sim::Lanes;
+use gpu_rt_sim::{Lanes, check_ptx};
 
 use crate::support::{Grid, compile, on_the_host};
 
@@ -10,8 +10,14 @@ const THREADS: u32 = 96;
 fn agrees_with_the_host(source: &str) {
     let expected = on_the_host(source, THREADS);
     let source = format!("{source} KERNEL {{ words[me()] = run({{me()}}); }}");
-    for flags in [["-O0", "-g"], ["-O2", "-gline-tables-only"]] {
+    for flags in [
+        ["-O0", "-march=sm_70", "-g"],
+        ["-O1", "-march=sm_80", "-g0"],
+        ["-O2", "-march=sm_90", "-gline-tables-only"],
+        ["-O3", "-march=sm_70", "-g"],
+    ] {
         let ptx = compile(&source, &flags);
+        check_ptx(ptx.as_bytes()).unwrap_or_else(|error| panic!("{flags:?}: {error}"));
         let independent = Grid::new(1, THREADS).with(Lanes::Independent, 1);
         for grid in [Grid::new(THREADS, 1), Grid::new(2, THREADS / 2), independent] {
             let found = grid.finish(&ptx, vec![0; THREADS as usize]);
@@ -33,6 +39,11 @@ fn floats() {
 #[test]
 fn calls_and_branches() {
     agrees_with_the_host(include_str!("programs/calls.cpp"));
+}
+
+#[test]
+fn atomics() {
+    agrees_with_the_host(include_str!("programs/atomics.cpp"));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Each mistake of a kernel is named, with its thread, its calls and its source line.
 
-use gpu_rt_sim::{Access, Fault, FaultKind, Status};
+use gpu_rt_sim::{Access, Fault, FaultKind, Status, check_ptx};
 
 use crate::support::{Grid, compile, kernel};
 
@@ -72,6 +72,31 @@ fn each_variable_has_bounds_of_its_own() {
     assert_says(mistake(dynamic, "st.shared.b32 [rest+64], 0;"), "offset 64 of rest (64 bytes");
     assert_says(mistake("", "st.b64 [%words+32], 0;"), "offset 32 of an allocation (32 bytes)");
     assert_says(mistake("", "ld.param.b32 %r, [words+8];"), "of the kernel's parameters");
+}
+
+#[test]
+fn among_lanes_that_go_to_different_places_the_faulty_one_is_named() {
+    for (space, name) in [("global", "a"), ("shared", "a"), ("local", "the stack")] {
+        let declaration = format!(".{space} .align 8 .b8 a[160];");
+        let (before, inside) =
+            if space == "local" { ("", &*declaration) } else { (&*declaration, "") };
+        for access in ["ld.b64 %d, [%d];", "st.b64 [%d], 1;"] {
+            let fault_with = |stride| {
+                let body = format!(
+                    "{inside} cvta.{space}.u64 %d, a; mov.b32 %r, %tid.x;
+                    mad.wide.u32 %d, %r, {stride}, %d; {access}"
+                );
+                fault_of(&kernel(before, &body), Grid::new(1, 32))
+            };
+            let (outside, misaligned) = (fault_with(8), fault_with(4));
+            assert_eq!((outside.thread.index, misaligned.thread.index), (20, 1), "{space}");
+            assert_says(outside.kind, &format!(" of {name}"));
+            assert_says(misaligned.kind, "misaligned 8-byte");
+        }
+    }
+    let body =
+        "cvta.const.u64 %d, a; mov.b32 %r, %tid.x; mad.wide.u32 %d, %r, 4, %d; st.b32 [%d], 1;";
+    assert_says(mistake(".const .b32 a[32];", body), "write to constant memory");
 }
 
 #[test]
@@ -172,6 +197,8 @@ fn an_unknown_instruction_is_named_when_it_is_reached() {
         assert_eq!(mistake("", &format!("{opcode} %r, %r, %r;")), unknown);
         Grid::new(1, 1).finish(&kernel("", &format!("ret; {opcode} %r, %r, %r;")), vec![]);
     }
+    let unreached = check_ptx(kernel("", "ret; frobnicate.b32 %r; trap;").as_bytes()).unwrap_err();
+    assert!(unreached.to_string().ends_with("PTX line 9: unknown instruction `frobnicate.b32`"));
     assert_says(mistake("", "add.s32 %r, %r4, 1;"), "`add.s32`: `%r4` is not declared");
     assert_says(mistake("", "bra nowhere;"), "label `nowhere` is never defined");
 }

@@ -100,6 +100,21 @@ fn a_thread_that_waits_for_the_host_goes_on_when_the_host_writes() {
 }
 
 #[test]
+fn a_run_returns_soon_when_every_wave_waits_for_the_host() {
+    let body = "red.add.u64 [%words+8], 1; L: ld.acquire.sys.b32 %r, [%words]; bra L;";
+    let mut device = Device::new(Config::default());
+    let module = device.load(kernel("", body).as_bytes()).unwrap();
+    let words = device.alloc(16).unwrap().to_le_bytes();
+    let launch =
+        Launch { grid: [4, 1, 1], block: [256, 1, 1], parameters: &words, ..Launch::default() };
+    device.launch(device.kernel(module, "test").unwrap(), &launch).unwrap();
+    // The host hears of what has changed before any time goes into a diagnosis.
+    assert_eq!(device.run(1), Status::Running);
+    assert!(device.counters().wave_instructions < 32 * 100, "{:?}", device.counters());
+    assert!(matches!(device.run(1), Status::Stalled(_)));
+}
+
+#[test]
 fn waves_that_wait_leave_the_time_to_the_one_that_works() {
     let source = "KERNEL {
         auto *shared = (volatile u64 *)words;

@@ -8,7 +8,7 @@ pub use crate::common::*;
 pub fn compile(source: &str, flags: &[&str]) -> String {
     let target = ["--target=nvptx64-nvidia-cuda", "-march=sm_90", "--cuda-feature=+ptx78"];
     let source = format!("{PRELUDE}\n#line 1 \"test.cpp\"\n{source}");
-    tool(clang(flags).args(target).args(["-nogpulib", "-S", "-o-"]), &source)
+    tool(clang(&target).args(flags).args(["-nogpulib", "-S", "-o-"]), &source)
 }
 
 /// A module with a hand-written kernel, in which `%words` is its parameter.

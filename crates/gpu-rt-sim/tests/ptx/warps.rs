@@ -85,6 +85,15 @@ fn barriers_count_threads_and_do_not_wait_for_those_that_have_ended() {
 }
 
 #[test]
+fn one_access_can_go_to_another_space_in_each_lane() {
+    let body = ".shared .b32 near[32]; .local .b32 own[32];
+        cvta.shared.u64 %d1, near; cvta.local.u64 %d2, own; selp.b64 %d, %d1, %d2, %p;
+        mad.wide.u32 %d, %r1, 4, %d; setp.gt.u32 %p, %r1, 20; selp.b64 %d, %words, %d, %p;
+        st.b32 [%d], %r1; ld.b32 %r, [%d]; add.s32 %r, %r, 1;";
+    each_thread_gets(&BOTH_MODES, 32, body, |n| n + 1);
+}
+
+#[test]
 fn a_block_sums_through_shared_memory() {
     let source = "SHARED u64 partial[128];
         KERNEL {

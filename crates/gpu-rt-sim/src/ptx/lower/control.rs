@@ -5,7 +5,6 @@ use super::memory::{ORDERINGS, SCOPES};
 use super::operand::{Value, extract, insert};
 use super::scope::{Binding, Scopes};
 use super::{Lowered, Lowerer};
-use crate::FaultKind;
 use crate::ptx::alu::Alu;
 use crate::ptx::code::{CONSTANT, Call, Collective, Kind, NOWHERE, Slot, Special};
 use crate::ptx::declaration::{Shape, Signature};
@@ -35,7 +34,7 @@ impl<'a> Lowerer<'a> {
             }
             "ret" => self.emit(Kind::Jump(Scopes::RETURN), CONSTANT, []),
             "exit" => self.emit(Kind::Exit, CONSTANT, []),
-            "trap" | "brkpt" => self.fault(FaultKind::Trap),
+            "trap" | "brkpt" => self.emit(Kind::Trap, CONSTANT, []),
             "activemask" => {
                 instruction.take_type()?;
                 self.emit(Kind::Special(Special::ActiveMask), self.output(instruction)?, []);
@@ -103,7 +102,7 @@ impl<'a> Lowerer<'a> {
             && let Some(callee) = self.module.function_at(address)
             && self.module.functions[callee as usize].never_returns
         {
-            self.fault(FaultKind::Illegal("a `.noreturn` function returned".into()));
+            self.emit(Kind::Unreachable, CONSTANT, []);
         }
         Ok(())
     }

@@ -8,7 +8,7 @@ use super::scope::Binding;
 use super::{Lowered, Lowerer};
 use crate::memory::{SHARED_APERTURE, STACK_APERTURE};
 use crate::ptx::alu::{Alu, Mode};
-use crate::ptx::code::{CONSTANT, FRAME_POINTER, Kind, Order, STACK_POINTER, Slot, Transfer};
+use crate::ptx::code::{CONSTANT, Call, FRAME_POINTER, Kind, Order, STACK_POINTER, Slot, Transfer};
 use crate::ptx::declaration::Shape;
 use crate::ptx::softfloat::{multiply_add, read};
 use crate::ptx::types::{Space, Type};
@@ -175,24 +175,52 @@ impl Lowerer<'_> {
         const UPDATES: [&str; 10] =
             ["add", "min", "max", "and", "or", "xor", "exch", "cas", "inc", "dec"];
         let space = instruction.take_space();
-        let (half, is_pair) = instruction.take_type_or_pair()?;
-        let ty = if is_pair { Type::unsigned(half.bits * 2) } else { half };
         let name = instruction.take_any(&UPDATES);
         instruction
             .ignore(|name| SCOPES.contains(&name) || ORDERINGS.contains(&name) || name == "noftz");
+        if instruction.take("b128") {
+            return self.swap_128(instruction, name, space);
+        }
+        let (half, is_pair) = instruction.take_type_or_pair()?;
+        let ty = if is_pair { Type::unsigned(half.bits * 2) } else { half };
         let flush = half == Type::F32 && space != Space::Shared;
         let alu =
             update(name, half, is_pair, flush).filter(|_| ty.bits >= 16).ok_or(Refusal::Unknown)?;
         let result = if instruction.name == "atom" { self.output(instruction)? } else { CONSTANT };
-        let Place::Memory { base, offset } = self.place(&instruction.operand()?, space)? else {
-            return Err(Refusal::Unknown);
-        };
+        let (base, transfer) = self.atomic_place(instruction, space, ty)?;
         let [b, c, _] = self.inputs(instruction, ty, if name == "cas" { 2 } else { 1 })?;
-        let transfer =
-            Transfer { space, ty, align: ty.bytes() as u8, order: Order::Atomic, offset };
         let index = self.code.updates.len() as u32;
         self.code.updates.push(alu);
         self.emit(Kind::Atomic(transfer, index), result, [base, b, c]);
+        Ok(())
+    }
+
+    fn atomic_place(
+        &mut self,
+        instruction: &mut Instruction,
+        space: Space,
+        ty: Type,
+    ) -> Lowered<(Value, Transfer)> {
+        let Place::Memory { base, offset } = self.place(&instruction.operand()?, space)? else {
+            return Err(Refusal::Unknown);
+        };
+        Ok((base, Transfer { space, ty, align: ty.bytes() as u8, order: Order::Atomic, offset }))
+    }
+
+    fn swap_128(&mut self, instruction: &mut Instruction, name: &str, space: Space) -> Lowered {
+        let values = match (instruction.name, name) {
+            ("atom", "exch") => 1,
+            ("atom", "cas") => 2,
+            _ => return Err(Refusal::Unknown),
+        };
+        let mut passed =
+            Call { results: self.halves(&instruction.operand()?)?.into(), ..Call::default() };
+        let (base, transfer) = self.atomic_place(instruction, space, Type::B128)?;
+        for _ in 0..values {
+            passed.arguments.extend(self.halves(&instruction.operand()?)?);
+        }
+        self.emit(Kind::Swap128(transfer, self.code.calls.len() as u32), CONSTANT, [base]);
+        self.code.calls.push(passed);
         Ok(())
     }
 

@@ -61,7 +61,7 @@ pub fn function(module: &Module, function: &Function) -> Code {
         lowerer = new();
         lowerer.reserve_signature();
         lowerer.line = malformed.line;
-        lowerer.fault(FaultKind::Illegal(malformed.cause.into()));
+        lowerer.refuse(FaultKind::Illegal(malformed.cause.into()));
     }
     let Lowerer { mut code, fixed_slots, .. } = lowerer;
     let blocks = Blocks::new(&code);
@@ -230,7 +230,7 @@ impl<'a> Lowerer<'a> {
         if let Err(refusal) = lowered.and_then(|mut instruction| self.lower(&mut instruction)) {
             self.code.ops.truncate(start);
             self.code.lines.truncate(start);
-            self.fault(match refusal {
+            self.refuse(match refusal {
                 Refusal::Unknown => FaultKind::UnknownInstruction(opcode.into()),
                 Refusal::Malformed(cause) => FaultKind::Illegal(format!("`{opcode}`: {cause}")),
             });
@@ -301,8 +301,8 @@ impl<'a> Lowerer<'a> {
         self.compute(common!(Type::U64, |a, _, _, _| a), result, [value]);
     }
 
-    fn fault(&mut self, kind: FaultKind) {
-        self.emit(Kind::Fault(self.code.faults.len() as u32), CONSTANT, []);
+    fn refuse(&mut self, kind: FaultKind) {
+        self.emit(Kind::Refused(self.code.faults.len() as u32), CONSTANT, []);
         self.code.faults.push(kind);
     }
 }

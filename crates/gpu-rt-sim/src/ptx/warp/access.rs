@@ -1,12 +1,14 @@
 //! Loads, stores and atomics, each checked against the variable or the stack that it lies in.
 
+use std::ops::Range;
+
 use super::Step;
 use crate::fault::demangle;
 use crate::isa::{LaneFault, Turn};
 use crate::memory::{Memory, SHARED_APERTURE, STACK_APERTURE};
 use crate::ptx::Launched;
 use crate::ptx::alu::Alu;
-use crate::ptx::code::{Op, Order, STACK_POINTER, Transfer};
+use crate::ptx::code::{Call, Op, Order, STACK_POINTER, Transfer};
 use crate::ptx::row::{Row, each, first};
 use crate::ptx::survey::CALL_COST;
 use crate::ptx::types::{Space, Type};
@@ -25,7 +27,7 @@ pub struct Reach<'a, 'turn, R> {
 
 /// An address within its own space.
 #[derive(Clone, Copy)]
-enum Target {
+pub(super) enum Target {
     Stack(u64),
     Shared(u64),
     Global(u64),
@@ -33,7 +35,7 @@ enum Target {
 
 impl Target {
     #[inline(always)]
-    fn of(space: Space, address: u64) -> Self {
+    pub(super) fn of(space: Space, address: u64) -> Self {
         let (window, offset) = (address & !0xffff_ffff, address & 0xffff_ffff);
         match space {
             Space::Generic if window == STACK_APERTURE => Self::Stack(offset),
@@ -55,7 +57,7 @@ pub fn space_of(address: u64, memory: &Memory) -> Space {
 }
 
 #[inline(always)]
-fn read_number(bytes: &[u8]) -> u64 {
+pub(super) fn read_number(bytes: &[u8]) -> u64 {
     match *bytes {
         [a, b, c, d, e, f, g, h] => u64::from_le_bytes([a, b, c, d, e, f, g, h]),
         [a, b, c, d] => u32::from_le_bytes([a, b, c, d]).into(),
@@ -65,7 +67,7 @@ fn read_number(bytes: &[u8]) -> u64 {
 }
 
 #[inline(always)]
-fn write_number(bytes: &mut [u8], value: u64) {
+pub(super) fn write_number(bytes: &mut [u8], value: u64) {
     let value = value.to_le_bytes();
     match bytes.len() {
         8 => bytes.copy_from_slice(&value),
@@ -77,39 +79,60 @@ fn write_number(bytes: &mut [u8], value: u64) {
 
 /// Puts a value into the word of the stack that holds the byte at `offset`.
 #[inline(always)]
-fn merged(word: u64, value: u64, offset: u64, ty: Type) -> u64 {
+pub(super) fn merged(word: u64, value: u64, offset: u64, ty: Type) -> u64 {
     let shift = offset % 8 * 8;
     word & !(ty.mask() << shift) | (value & ty.mask()) << shift
 }
 
 /// The address of one lane's access.
 #[inline(always)]
-fn address<R: Row>(frame: &[R], op: &Op, transfer: &Transfer, lane: usize) -> u64 {
+pub(super) fn address<R: Row>(frame: &[R], op: &Op, transfer: &Transfer, lane: usize) -> u64 {
     frame[op.inputs[0] as usize][lane].wrapping_add_signed(transfer.offset.into())
 }
 
+/// Whether a lane may make an aligned access at an offset of its stack. Every frame starts and ends
+/// on a word, so it cannot straddle an end.
+#[inline(always)]
+pub(super) fn is_on_stack<R: Row>(
+    frame: &[R],
+    transfer: &Transfer,
+    offset: u64,
+    lane: usize,
+) -> bool {
+    (CALL_COST..frame[STACK_POINTER as usize][lane]).contains(&offset)
+        && transfer.order != Order::Atomic
+}
+
 impl<R: Row> Reach<'_, '_, R> {
+    #[inline(always)]
+    fn has_one_lane(&self) -> bool {
+        R::LANES == 1 || self.lanes.is_power_of_two()
+    }
+
     /// Where an access goes, if it is aligned and, on the stack, within the lane's live frames.
     #[inline(always)]
     fn target(frame: &[R], transfer: &Transfer, address: u64, lane: usize) -> Option<Target> {
         let target = Target::of(transfer.space, address);
         let inside = match target {
-            // Every frame starts and ends on a word, so an aligned access cannot straddle an end.
-            Target::Stack(offset) => {
-                (CALL_COST..frame[STACK_POINTER as usize][lane]).contains(&offset)
-                    && transfer.order != Order::Atomic
-            }
+            Target::Stack(offset) => is_on_stack(frame, transfer, offset, lane),
             _ => true,
         };
-        (inside && address & (u64::from(transfer.align) - 1) == 0).then_some(target)
+        (inside && transfer.is_aligned(address)).then_some(target)
+    }
+
+    /// Where the variable at an address of the shared space lies in the block's memory.
+    #[inline(always)]
+    pub(super) fn shared_variable(&self, address: u64) -> Option<Range<usize>> {
+        let bytes = self.launch.shared.get(shared_index(address))?;
+        Some(bytes.start as usize..bytes.end as usize)
     }
 
     /// Where some bytes of the shared space lie in the block's memory.
     #[inline(always)]
-    fn shared(&self, address: u64, size: u64) -> Option<std::ops::Range<usize>> {
-        let variable = self.launch.shared.get(shared_index(address))?;
-        let start = u64::from(variable.start) + address % SHARED_SPACING;
-        (start + size <= variable.end.into()).then_some(start as usize..(start + size) as usize)
+    fn shared(&self, address: u64, size: u64) -> Option<Range<usize>> {
+        let variable = self.shared_variable(address)?;
+        let start = variable.start + (address % SHARED_SPACING) as usize;
+        Some(start..start + size as usize).filter(|bytes| bytes.end <= variable.end)
     }
 
     /// Reads without extending.
@@ -171,7 +194,7 @@ impl<R: Row> Reach<'_, '_, R> {
     /// Where all lanes go, if they have one address and may access it.
     #[inline(always)]
     fn common_target(&self, frame: &[R], op: &Op, transfer: &Transfer) -> Option<Target> {
-        if R::LANES == 1 || self.lanes.is_power_of_two() {
+        if self.has_one_lane() {
             return None;
         }
         let (_, same) = frame[op.inputs[0] as usize].leading_group(self.lanes);
@@ -193,7 +216,9 @@ impl<R: Row> Reach<'_, '_, R> {
                 frame[op.result as usize].update(self.written, |_, _| ty.extend(value));
             }
             _ => {
-                for lane in each(self.lanes) {
+                let left =
+                    if self.has_one_lane() { self.lanes } else { self.gather(frame, op, transfer) };
+                for lane in each(left) {
                     let value =
                         self.load_at(frame, transfer, address(frame, op, transfer, lane), lane)?;
                     frame[op.result as usize][lane] = value;
@@ -216,7 +241,8 @@ impl<R: Row> Reach<'_, '_, R> {
             words.update(self.written, |lane, word| merged(word, values[lane], offset, ty));
             return Ok(());
         }
-        for lane in each(self.lanes) {
+        let left = if self.has_one_lane() { self.lanes } else { self.scatter(frame, op, transfer) };
+        for lane in each(left) {
             self.change_at(frame, op, transfer, lane, |_| values[lane])?;
         }
         Ok(())
@@ -242,16 +268,45 @@ impl<R: Row> Reach<'_, '_, R> {
 
     #[inline(never)]
     pub fn atomic(&mut self, frame: &mut [R], op: &Op, transfer: &Transfer, update: &Alu) -> Step {
-        self.turn.counters.wave_atomics += 1;
-        self.turn.counters.lane_atomics += u64::from(self.lanes.count_ones());
+        self.begin_atomic(frame, op, transfer)?;
         for lane in each(self.lanes) {
-            let checked = self.turn.memory.check_atomic(address(frame, op, transfer, lane));
-            checked.map_err(|kind| LaneFault { lane: lane as u32, kind })?;
             let [_, b, c] = op.inputs.map(|slot| frame[slot as usize][lane]);
             let old = self.change_at(frame, op, transfer, lane, |old| update.apply(old, b, c))?;
             frame[op.result as usize][lane] = transfer.ty.extend(old);
         }
         Ok(())
+    }
+
+    #[inline(never)]
+    pub fn swap_128(&mut self, frame: &mut [R], op: &Op, whole: &Transfer, passed: &Call) -> Step {
+        self.begin_atomic(frame, op, whole)?;
+        let low = Transfer { ty: Type::U64, ..*whole };
+        let halves = [low, Transfer { align: 8, offset: low.offset + 8, ..low }];
+        let (expected, new) = passed.arguments.split_at(passed.arguments.len() - 2);
+        for lane in each(self.lanes) {
+            let mut old = [0; 2];
+            for (old, half) in old.iter_mut().zip(&halves) {
+                *old = self.change_at(frame, op, half, lane, |same| same)?;
+            }
+            if expected.iter().zip(old).all(|(&slot, old)| frame[slot as usize][lane] == old) {
+                for (&slot, half) in new.iter().zip(&halves) {
+                    self.change_at(frame, op, half, lane, |_| frame[slot as usize][lane])?;
+                }
+            }
+            for (&slot, old) in passed.results.iter().zip(old) {
+                frame[slot as usize][lane] = old;
+            }
+        }
+        Ok(())
+    }
+
+    fn begin_atomic(&mut self, frame: &[R], op: &Op, transfer: &Transfer) -> Step {
+        self.turn.counters.wave_atomics += 1;
+        self.turn.counters.lane_atomics += u64::from(self.lanes.count_ones());
+        each(self.lanes).try_for_each(|lane| {
+            let checked = self.turn.memory.check_atomic(address(frame, op, transfer, lane));
+            checked.map_err(|kind| LaneFault { lane: lane as u32, kind })
+        })
     }
 
     /// Explains why an access was refused.
@@ -266,7 +321,7 @@ impl<R: Row> Reach<'_, '_, R> {
     ) -> LaneFault {
         let size = transfer.ty.bytes();
         let outside = |region| FaultKind::OutOfBounds { access, address, size, region };
-        let is_aligned = address.is_multiple_of(transfer.align.into());
+        let is_aligned = transfer.is_aligned(address);
         let misaligned = FaultKind::Misaligned { access, address, size: transfer.align.into() };
         let kind = match Target::of(transfer.space, address) {
             Target::Global(_) if is_aligned || self.turn.memory.get(address, 1).is_none() => {

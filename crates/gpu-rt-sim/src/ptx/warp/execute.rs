@@ -120,6 +120,9 @@ impl<R: Row> Warp<R> {
                         }
                     }
                 }
+                Kind::Swap128(transfer, passed) => {
+                    reach.swap_128(frame, op, transfer, &code.calls[*passed as usize])?;
+                }
                 Kind::Jump(target) => {
                     *pc = *target;
                     continue;
@@ -174,7 +177,11 @@ impl<R: Row> Warp<R> {
             }
             Kind::Collective(collective) => return self.collective(op, collective),
             Kind::Barrier { aligned, waits } => return self.barrier(op, aligned, waits, turn),
-            Kind::Fault(index) => return fault(lanes, code.faults[index as usize].clone()),
+            Kind::Trap => return fault(lanes, FaultKind::Trap),
+            Kind::Unreachable => {
+                return fault(lanes, FaultKind::Illegal("a `.noreturn` function returned".into()));
+            }
+            Kind::Refused(index) => return fault(lanes, code.faults[index as usize].clone()),
             Kind::Alloca => self.alloca(launch, op)?,
             Kind::RestoreStack => self.restore_stack(input)?,
             Kind::Driver(service) => self.serve(launch, service, turn)?,

@@ -12,6 +12,7 @@ mod access;
 mod call;
 mod collective;
 mod execute;
+mod gather;
 mod wait;
 
 use std::sync::Arc;
