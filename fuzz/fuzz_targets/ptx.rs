@@ -2,9 +2,11 @@
 
 #![no_main]
 
-use gpu_rt_sim::{Config, Device, Lanes, Launch, Status};
+use gpu_rt_sim::{Config, Device, Lanes, Launch, Status, check_ptx};
 
 libfuzzer_sys::fuzz_target!(|image: &[u8]| {
+    // This lowers the functions that no run reaches.
+    let _ = check_ptx(image);
     for (threads, lanes) in [(1, Lanes::Lockstep), (35, Lanes::Lockstep), (3, Lanes::Independent)] {
         let mut device = Device::new(Config { lanes, ..Config::default() });
         let Ok(module) = device.load(image) else { return };

@@ -132,25 +132,6 @@ impl Turn<'_> {
         self.barriers.leave(lanes);
     }
 
-    #[inline(always)]
-    pub fn read_shared(&self, offset: u32, into: &mut [u8]) -> Result<(), FaultKind> {
-        match self.shared.get(offset as usize..offset as usize + into.len()) {
-            Some(bytes) => into.copy_from_slice(bytes),
-            None => return Err(self.outside_shared(Access::Read, offset, into.len())),
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    pub fn write_shared(&mut self, offset: u32, from: &[u8]) -> Result<(), FaultKind> {
-        let Some(bytes) = self.shared.get_mut(offset as usize..offset as usize + from.len()) else {
-            return Err(self.outside_shared(Access::Write, offset, from.len()));
-        };
-        self.memory.changes += u64::from(bytes != from);
-        bytes.copy_from_slice(from);
-        Ok(())
-    }
-
     #[cold]
     pub fn outside_shared(&self, access: Access, offset: u32, size: usize) -> FaultKind {
         FaultKind::OutOfBounds {

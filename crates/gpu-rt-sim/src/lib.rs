@@ -3,7 +3,6 @@
 //! A [`Device`] starts no thread. The caller launches a kernel and then calls [`Device::run`]
 //! until it is done, and may read and write memory in between. The same calls with the same
 //! [`Config::seed`] give the same run.
-#![allow(dead_code)]
 
 mod amdgpu;
 mod barrier;
@@ -46,6 +45,8 @@ pub mod limits {
     pub const PTX_PARAMETER_SIZE: u32 = 1 << 20;
     /// Shared variables in a PTX module.
     pub const PTX_SHARED_VARIABLES: usize = 8000;
+    /// Bytes that a PTX module can have from the driver's `malloc`, as by default in CUDA.
+    pub const PTX_HEAP_SIZE: u64 = 8 << 20;
     /// Bytes of the newest `vprintf` output that are sure to be kept until they are taken.
     pub const PTX_PRINTF_SIZE: usize = 8 << 20;
 }

@@ -36,7 +36,8 @@ struct Window {
     is_hosts: bool,
 }
 
-const UNMAPPED: Window = Window { host: NonNull::dangling(), size: 0, constant_size: 0, is_hosts: false };
+const UNMAPPED: Window =
+    Window { host: NonNull::dangling(), size: 0, constant_size: 0, is_hosts: false };
 
 /// Who provides an allocation's bytes.
 #[derive(Clone, Copy)]
@@ -81,7 +82,11 @@ impl Memory {
             .ok_or(Error::OutOfMemory(size))?;
         // SAFETY: the layout's size is not zero.
         let host = NonNull::new(unsafe { alloc_zeroed(layout) }).ok_or(Error::OutOfMemory(size))?;
-        Ok(self.insert(name, Window { host, size, constant_size, is_hosts: false }, Backing::Owned(layout)))
+        Ok(self.insert(
+            name,
+            Window { host, size, constant_size, is_hosts: false },
+            Backing::Owned(layout),
+        ))
     }
 
     /// Allocates bytes that the program must not expect to be zero.
@@ -215,28 +220,6 @@ impl Memory {
         self.changes += 1;
         // SAFETY: the range lies in a live allocation, and `self` is borrowed exclusively.
         Ok(unsafe { std::slice::from_raw_parts_mut(host, size) })
-    }
-
-    /// A load by the device. Alignment is the instruction set's to check.
-    #[inline(always)]
-    pub fn read(&self, address: u64, into: &mut [u8]) -> Result<(), FaultKind> {
-        match self.get(address, into.len()) {
-            Some(bytes) => into.copy_from_slice(bytes),
-            None => return Err(self.diagnose(Access::Read, address, into.len())),
-        }
-        Ok(())
-    }
-
-    /// A store by the device. Alignment is the instruction set's to check.
-    #[inline(always)]
-    pub fn write(&mut self, address: u64, from: &[u8]) -> Result<(), FaultKind> {
-        let Some(bytes) = self.get_mut(address, from.len()) else {
-            return Err(self.diagnose(Access::Write, address, from.len()));
-        };
-        let changed = bytes != from;
-        bytes.copy_from_slice(from);
-        self.changes += u64::from(changed);
-        Ok(())
     }
 
     /// Explains why [`Self::get`] or [`Self::get_mut`] refused a range.

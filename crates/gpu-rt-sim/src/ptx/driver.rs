@@ -2,7 +2,10 @@
 
 use std::ffi::{CString, c_char, c_int};
 
+use rustc_hash::FxHashMap;
+
 use super::declaration::{Shape, Signature};
+use crate::memory::Memory;
 use crate::{FaultKind, limits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +29,38 @@ impl Service {
             |sizes: &[u32]| sizes.iter().map(|&size| Shape { size, is_array: false }).collect();
         let expected = Signature { results: shapes(results), parameters: shapes(parameters) };
         (*signature == expected).then_some(service)
+    }
+}
+
+/// The blocks that `malloc` has given out, with their sizes. Each is an allocation of its own.
+#[derive(Default)]
+pub struct Heap {
+    blocks: FxHashMap<u64, u64>,
+    used: u64,
+}
+
+impl Heap {
+    const ALIGNMENT: u64 = 16;
+
+    pub fn malloc(&mut self, size: u64, memory: &mut Memory) -> Option<u64> {
+        let cost = size.max(1).checked_next_multiple_of(Self::ALIGNMENT)?;
+        let used = self.used.checked_add(cost).filter(|&used| used <= limits::PTX_HEAP_SIZE)?;
+        let address = memory.allocate_poisoned(size).ok()?;
+        self.blocks.insert(address, cost);
+        self.used = used;
+        Some(address)
+    }
+
+    pub fn free(&mut self, address: u64, memory: &mut Memory) -> Result<(), FaultKind> {
+        if let Some(cost) = self.blocks.remove(&address)
+            && memory.free(address).is_ok()
+        {
+            self.used -= cost;
+        } else if address != 0 {
+            let cause = format!("`free` of {address:#x}, which is not a live block from `malloc`");
+            return Err(FaultKind::Illegal(cause));
+        }
+        Ok(())
     }
 }
 

@@ -11,6 +11,7 @@ mod flow;
 mod lexer;
 mod lower;
 mod module;
+mod needs;
 mod row;
 mod slots;
 mod softfloat;
@@ -26,8 +27,8 @@ use std::sync::Arc;
 
 use self::code::Kind;
 use self::module::{Body, Module, Symbol};
+use self::needs::SharedLayout;
 use self::row::{Narrow, WARP_SIZE, Wide};
-use self::survey::SharedLayout;
 use self::types::Space;
 use self::warp::Warp;
 use crate::isa::{Image, Program, Wave};
@@ -37,6 +38,8 @@ use crate::{Config, Error, Global, KernelInfo, KernelKind, Launch, Result};
 struct Loaded {
     module: Arc<Module>,
     kernels: Vec<KernelInfo>,
+    /// For each kernel.
+    shared: Vec<SharedLayout>,
 }
 
 fn parse(image: &[u8], memory: &mut Memory) -> Result<Module> {
@@ -67,19 +70,20 @@ pub fn check_ptx(image: &[u8]) -> Result<()> {
 
 pub fn load(image: &[u8], memory: &mut Memory) -> Result<Box<dyn Image>> {
     let module = parse(image, memory)?;
-    let stack_needs = survey::stack_needs(&module);
+    let stack_needs = needs::stack_needs(&module);
+    let shared = SharedLayout::of_kernels(&module);
     let narrow = |bytes: u64| bytes.try_into().unwrap_or(u32::MAX);
-    let describe = |entry: &module::Entry| KernelInfo {
+    let describe = |(entry, shared): (&module::Entry, &SharedLayout)| KernelInfo {
         name: module.functions[entry.function as usize].name.to_string(),
         kind: KernelKind::Normal,
         parameters: entry.parameters.clone(),
         static_stack: narrow(stack_needs[entry.function as usize].bytes),
         dynamic_stack: stack_needs[entry.function as usize].dynamic,
-        static_shared: narrow(SharedLayout::of(entry.function, &module).size),
+        static_shared: narrow(shared.size),
         max_block_threads: entry.max_threads,
     };
-    let kernels = module.entries.iter().map(describe).collect();
-    Ok(Box::new(Loaded { module: Arc::new(module), kernels }))
+    let kernels = module.entries.iter().zip(&shared).map(describe).collect();
+    Ok(Box::new(Loaded { module: Arc::new(module), kernels, shared }))
 }
 
 impl Image for Loaded {
@@ -113,7 +117,7 @@ impl Image for Loaded {
         let unused_or_dynamic = |size: Option<u32>| size.map_or(dynamic.clone(), |_| 0..0);
         let mut shared: Vec<_> =
             self.module.shared.iter().map(|variable| unused_or_dynamic(variable.size)).collect();
-        for (index, offset) in SharedLayout::of(function, &self.module).offsets {
+        for &(index, offset) in &self.shared[kernel].offsets {
             let size = self.module.shared[index].size.unwrap_or(0);
             let bound = size.next_multiple_of(variable::GRANULE as u32);
             shared[index] = offset as u32..offset as u32 + bound;

@@ -1,12 +1,12 @@
 //! Reads a module's top level. Function bodies are only surveyed, and lowered when first called.
 
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
 
 use super::code::Code;
 use super::declaration::{Declaration, Header, Signature};
-use super::driver::Service;
+use super::driver::{Heap, Service};
 use super::lexer::{Bookmark, Lexer, Parsed, Token};
 use super::survey::Survey;
 use super::types::Space;
@@ -76,6 +76,7 @@ pub struct Module {
     pub entries: Vec<Entry>,
     pub shared: Vec<SharedVariable>,
     pub debug: source::Tables,
+    pub heap: Mutex<Heap>,
     /// Variables that have been declared `.extern` and not yet defined, with their lines.
     pub undefined: FxHashMap<Box<str>, u32>,
 }

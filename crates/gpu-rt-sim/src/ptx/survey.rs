@@ -1,11 +1,11 @@
-//! Finds what a kernel needs, from one quick pass over each function's body.
+//! Finds what a function needs and calls, from one quick pass over its body.
 
 use super::declaration::{Declaration, Header};
 use super::lexer::{Lexer, Parsed, Token};
 use super::module::{Module, Symbol};
 use super::source::Location;
 use super::types::Space;
-use super::variable::{GRANULE, shared_index};
+use super::variable::GRANULE;
 use crate::limits;
 
 /// The stack that a call takes besides the callee's variables. The stack stays aligned to it.
@@ -33,7 +33,7 @@ impl FrameLayout {
         offset
     }
 
-    fn most_stack(self) -> u64 {
+    pub fn most_stack(self) -> u64 {
         self.align + self.size.next_multiple_of(CALL_COST)
     }
 }
@@ -44,8 +44,8 @@ pub struct Survey {
     /// The start of the frame, before the copies of parameters.
     pub locals: FrameLayout,
     pub callees: Vec<u32>,
-    calls_indirectly: bool,
-    allocates: bool,
+    pub calls_indirectly: bool,
+    pub allocates: bool,
     /// The addresses of the shared variables that the body declares, in order.
     pub own_shared: Vec<u64>,
     /// The addresses of the module's shared variables that it names.
@@ -55,6 +55,11 @@ pub struct Survey {
 }
 
 impl Survey {
+    /// The addresses of the shared variables that the body can reach without a call.
+    pub fn shared(&self) -> impl Iterator<Item = u64> {
+        self.own_shared.iter().chain(&self.used_shared).copied()
+    }
+
     /// Reads a body, with its braces.
     pub fn take(
         lexer: &mut Lexer,
@@ -165,77 +170,4 @@ pub fn as_copy(parameter: Declaration) -> Declaration {
     let extent = super::declaration::Extent::Array(parameter.shape().slots().into());
     let element = super::types::Type::U64;
     Declaration { element, extent, align: parameter.align.max(8), ..parameter }
-}
-
-/// The stack that a call of a function takes, with all that it calls.
-#[derive(Clone, Copy, Default)]
-pub struct StackNeed {
-    pub bytes: u64,
-    /// Whether it may take more.
-    pub dynamic: bool,
-}
-
-pub fn stack_needs(module: &Module) -> Vec<StackNeed> {
-    // A function that is met while its own callees are being visited is recursive.
-    const UNFINISHED: StackNeed = StackNeed { bytes: 0, dynamic: true };
-    let mut needs = vec![None; module.functions.len()];
-    let mut path: Vec<_> = module.entries.iter().map(|entry| (entry.function, false)).collect();
-    while let Some((function, callees_done)) = path.pop() {
-        let survey = &module.functions[function as usize].survey;
-        if callees_done {
-            let callees = survey.callees.iter().filter_map(|&callee| needs[callee as usize]);
-            let deepest = callees.clone().map(|need: StackNeed| need.bytes).max().unwrap_or(0);
-            let dynamic =
-                survey.calls_indirectly || survey.allocates || callees.clone().any(|n| n.dynamic);
-            let bytes = deepest.saturating_add(survey.frame.most_stack());
-            needs[function as usize] = Some(StackNeed { bytes, dynamic });
-        } else if needs[function as usize].is_none() {
-            needs[function as usize] = Some(UNFINISHED);
-            path.push((function, true));
-            path.extend(survey.callees.iter().map(|&callee| (callee, false)));
-        }
-    }
-    needs.into_iter().map(Option::unwrap_or_default).collect()
-}
-
-/// Where the shared variables that a kernel can reach lie in its block's memory.
-#[derive(Default)]
-pub struct SharedLayout {
-    /// Pairs of an index into [`Module::shared`] and an offset.
-    pub offsets: Vec<(usize, u64)>,
-    pub size: u64,
-}
-
-impl SharedLayout {
-    pub fn of(kernel: u32, module: &Module) -> Self {
-        let mut layout = Self::default();
-        if module.shared.is_empty() {
-            return layout;
-        }
-        let mut seen = rustc_hash::FxHashSet::default();
-        let mut used = std::collections::BTreeSet::new();
-        let (mut pending, mut reaches_all) = (vec![kernel], false);
-        while let Some(function) = pending.pop() {
-            if !seen.insert(function) {
-                continue;
-            }
-            let survey = &module.functions[function as usize].survey;
-            let addresses = survey.own_shared.iter().chain(&survey.used_shared);
-            used.extend(addresses.map(|&address| shared_index(address)));
-            pending.extend(&survey.callees);
-            if survey.calls_indirectly && !std::mem::replace(&mut reaches_all, true) {
-                let functions = (0..).zip(&module.functions);
-                pending.extend(functions.filter(|(_, f)| !f.is_kernel).map(|(index, _)| index));
-            }
-        }
-        for index in used {
-            let variable = &module.shared[index];
-            if let Some(size) = variable.size {
-                let offset = layout.size.next_multiple_of(variable.align.into());
-                layout.size = offset + u64::from(size).next_multiple_of(GRANULE);
-                layout.offsets.push((index, offset));
-            }
-        }
-        layout
-    }
 }

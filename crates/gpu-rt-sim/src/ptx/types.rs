@@ -23,7 +23,6 @@ pub struct Type {
 
 impl Type {
     pub const PRED: Self = Self::unsigned(1);
-    pub const U16: Self = Self::unsigned(16);
     pub const U32: Self = Self::unsigned(32);
     pub const U64: Self = Self::unsigned(64);
     pub const B128: Self = Self::unsigned(128);

@@ -116,6 +116,22 @@ fn the_host_finds_variables_and_loses_them_at_unload() {
 }
 
 #[test]
+fn the_drivers_heap_is_bounded_and_frees_only_its_own_blocks() {
+    let source = r#"extern "C" void *malloc(u64);
+        extern "C" void free(void *);
+        KERNEL {
+            free(malloc(8 << 20)), free(malloc(-1));
+            while (malloc(1000)) ++*words;
+            free(words);
+        }"#;
+    let mut words = [0];
+    let status = Grid::new(1, 1).run(&compile(source, &["-fno-builtin"]), &mut words).0;
+    assert_eq!(words, [limits::PTX_HEAP_SIZE / 1008]);
+    let Status::Fault(fault) = status else { panic!("{status:?}") };
+    assert!(fault.to_string().contains("not a live block from `malloc`"), "{fault}");
+}
+
+#[test]
 fn the_driver_prints_and_allocates() {
     let source = r#"extern "C" int vprintf(const char *, void *);
         extern "C" void *malloc(u64);

@@ -211,6 +211,7 @@ impl<R: Row> Warp<R> {
         let Strand { lanes, at, .. } = *self.running();
         let frame = &mut self.registers[at.base as usize..];
         let mut printed = std::mem::take(turn.printed);
+        let mut heap = launch.module.heap.lock().expect("no warp has panicked");
         let served = each(lanes).try_for_each(|lane| {
             let word = |number: u32| frame[(FIRST_RESULT + number) as usize][lane];
             let reach = Reach { launch, turn, stack: &mut self.stack, lanes, written: lanes };
@@ -224,13 +225,8 @@ impl<R: Row> Warp<R> {
                     driver::printf(&read, word(1), word(2), &mut printed).map(u64::from)
                 }
                 Service::AssertFail => Err(driver::assertion(&read, [0, 1, 2, 3].map(word))),
-                Service::Malloc => Ok(turn.memory.allocate_poisoned(word(1)).unwrap_or(0)),
-                Service::Free if word(0) == 0 => Ok(0),
-                Service::Free => turn
-                    .memory
-                    .free(word(0))
-                    .map(|()| 0)
-                    .map_err(|error| FaultKind::Illegal(format!("`free`: {error}"))),
+                Service::Malloc => Ok(heap.malloc(word(1), turn.memory).unwrap_or(0)),
+                Service::Free => heap.free(word(0), turn.memory).map(|()| 0),
             };
             frame[FIRST_RESULT as usize][lane] = result.or_else(|kind| fault(1 << lane, kind))?;
             Ok(())
