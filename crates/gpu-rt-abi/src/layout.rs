@@ -24,6 +24,9 @@ pub struct Host {
     /// Device to host: non-zero if handlers are left to run when the kernel ends. The host clears
     /// it and launches [`Launch::Finish`] (in split mode, `_end`) on one thread, until it stays 0.
     pub finish_wanted: AtomicU32,
+    /// Host to device: non-zero if a kernel library's failure must trap, as it does with no host,
+    /// because the application looks only at the driver's errors.
+    pub trap_on_failure: AtomicU32,
 }
 
 /// `main`'s parameters, as in C.
@@ -105,9 +108,10 @@ mod tests {
             offset_of!(Host, failure),
             offset_of!(Host, stopping),
             offset_of!(Host, finish_wanted),
+            offset_of!(Host, trap_on_failure),
             size_of::<Host>(),
         ];
-        assert_eq!(host, [0, 24, 40, 56, 64, 72, 76, 128]);
+        assert_eq!(host, [0, 24, 40, 56, 64, 72, 76, 80, 128]);
         let state = [offset_of!(State, stop), offset_of!(State, epoch), size_of::<State>()];
         assert_eq!(state, [8, 12, 16]);
     }

@@ -146,6 +146,10 @@ impl Channel {
         self.parts().0.stopping.load(Relaxed) != 0
     }
 
+    pub fn set_trap_on_failure(&mut self, trap: bool) {
+        self.parts().0.trap_on_failure.store(trap.into(), Release);
+    }
+
     /// Forgets a kernel library's failure. No kernel may be running.
     pub fn clear_stop(&mut self) {
         let host = self.parts().0;

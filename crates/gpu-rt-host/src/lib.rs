@@ -49,6 +49,15 @@ pub use output::{Captured, Output, Stdio};
 pub use program::{Program, Run};
 pub use select::{DeviceChoice, DeviceOptions, Installed, installed};
 
+/// The images that `gpu-rt-build` made of the device crate with this name, as `&[&[u8]]` for
+/// [`Image::choose`].
+#[macro_export]
+macro_rules! include_images {
+    ($name:literal) => {
+        include!(concat!(env!("OUT_DIR"), "/", $name, ".images.rs"))
+    };
+}
+
 /// The most that the host accepts. More is refused with an error that names the limit.
 pub mod limits {
     /// Bytes in an image.

@@ -88,6 +88,17 @@ impl DeviceChoice {
         Ok(Gpu::DEFAULT)
     }
 
+    pub(crate) fn has_gpu_for(self, image: &Image) -> Result<bool> {
+        let gpus = match self {
+            Self::Auto => match installed(image.vendor()) {
+                Err(Error::Absent(_)) => Vec::new(),
+                found => found?,
+            },
+            _ => Vec::from_iter(self.named_gpu()?),
+        };
+        Ok(gpus.iter().any(|gpu| image.runs_on(&gpu.architecture)))
+    }
+
     fn named_gpu(self) -> Result<Option<Installed>> {
         let gpus = match self {
             Self::Auto | Self::Simulator => return Ok(None),

@@ -11,7 +11,7 @@ use gpu_rt_abi::Vendor;
 use gpu_rt_abi::manifest::Manifest;
 
 use crate::error::{Error, Result, at_most};
-use crate::limits;
+use crate::{DeviceChoice, limits};
 
 /// PTX text or an AMDGPU code object.
 #[derive(Clone, Debug)]
@@ -56,6 +56,21 @@ impl Image {
         };
         let manifest = Manifest::read(&bytes).map_err(|error| Error::Image(error.to_string()))?;
         Ok(Self { bytes, vendor, architecture, manifest })
+    }
+
+    /// Of several builds of one crate, the first that the chosen GPU can run. For the simulator, or
+    /// if there is none, it is the first of all.
+    pub fn choose(builds: &[&[u8]], choice: DeviceChoice) -> Result<Self> {
+        let mut images = builds.iter().map(|&bytes| Self::new(bytes)).collect::<Result<Vec<_>>>()?;
+        if images.is_empty() {
+            return Err(Error::Invalid("there is no image to choose from".into()));
+        }
+        for index in 0..images.len() {
+            if choice.has_gpu_for(&images[index])? {
+                return Ok(images.swap_remove(index));
+            }
+        }
+        Ok(images.swap_remove(0))
     }
 
     /// The bytes that a device loads.

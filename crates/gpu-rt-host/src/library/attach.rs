@@ -19,7 +19,8 @@ const READER_SLEEP: Duration = Duration::from_millis(1);
 /// Runs the constructors of a gpu-rt kernel library that cudarc has loaded, passes its output to
 /// this process's streams, and runs its destructors when the result is dropped.
 ///
-/// Launches stay cudarc's. A panic no longer traps, so learn of one from [`Attachment::wait`].
+/// Launches stay cudarc's. A panic prints its message and then traps, so cudarc's own calls fail,
+/// and the context is lost. [`Attachment::survive_panics`] keeps it.
 ///
 /// ```no_run
 /// # use std::sync::Arc;
@@ -50,6 +51,7 @@ pub fn attach_with<O: Output + Send + 'static>(
     // From here on, dropping this disconnects the module.
     let mut attachment = Attachment { shared: shared.clone(), reader: None };
     shared.library().construct()?;
+    shared.library().channel.set_trap_on_failure(true);
     // The application may block in the driver while a kernel waits for room to print.
     let reader = thread::Builder::new().name("gpu-rt output".into()).spawn(move || shared.read());
     attachment.reader = Some(reader.map_err(Error::Output)?);
@@ -120,8 +122,16 @@ impl<O: Output> Shared<O> {
 }
 
 impl<O: Output> Attachment<O> {
-    /// Waits for the stream and its output, as [`Library::wait`] does. After a panic, kernels of
-    /// the module are skipped until this has reported it.
+    /// Makes a panic end its kernel without a trap, so that the context stays usable.
+    ///
+    /// cudarc then sees no error, so call [`wait`](Self::wait) before trusting a result. The
+    /// module's kernels are skipped until that has reported the panic.
+    pub fn survive_panics(self) -> Self {
+        self.shared.library().channel.set_trap_on_failure(false);
+        self
+    }
+
+    /// Waits for the stream and its output, as [`Library::wait`] does.
     pub fn wait(&self) -> Result<()> {
         self.shared.library().wait()
     }

@@ -239,6 +239,7 @@ impl<O: Output> Library<O> {
 
     fn destroy(&mut self) -> Result<()> {
         let Some(fini) = self.fini else { return Ok(()) };
+        self.channel.set_trap_on_failure(false);
         loop {
             self.device.launch(fini, Grid::default(), &[])?;
             self.watch(false)?;
@@ -280,6 +281,8 @@ impl<O: Output> Library<O> {
                 return Ok(());
             }
             End::Abandoned => self.stop_error(),
+            // The trap that an attachment asks for, or a consequence of the stop.
+            End::Fault(_) | End::Deadlock(_) if self.channel.stopping() => self.stop_error(),
             End::TimedOut | End::Interrupted => Error::TimedOut,
             End::Fault(cause) | End::Deadlock(cause) => Error::Fault(cause),
             End::OutputFailed(error) => Error::Output(error),

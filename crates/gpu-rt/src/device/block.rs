@@ -53,7 +53,7 @@ pub fn run(body: impl FnOnce()) {
         }
         // SAFETY: a thread that is not here has ended, and barriers do not wait for those.
         unsafe { arch::barrier() };
-        stop::end_if_stopping();
+        stop::skip_if_stopping();
     }
     body();
     if linked::has_shared()
@@ -69,5 +69,6 @@ pub fn run(body: impl FnOnce()) {
 #[inline(always)]
 pub fn run_kernel(body: impl FnOnce()) {
     clear();
+    stop::skip_if_stopping();
     run(body);
 }

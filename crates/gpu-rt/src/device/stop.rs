@@ -3,7 +3,7 @@
 use super::{finish, host, linked, status};
 use crate::atomic::{AtomicU32, AtomicU64, Ordering};
 use crate::{arch, thread};
-use gpu_rt_abi::{State, Stop};
+use gpu_rt_abi::{Host, State, Stop};
 
 #[unsafe(export_name = "__gpu_rt_state")]
 #[unsafe(link_section = ".bss.gpu_rt")]
@@ -32,6 +32,16 @@ pub fn mark(flags: Stop) -> Stop {
 #[inline]
 pub fn end_if_stopping() {
     if !flags().is_empty() {
+        arch::end_thread();
+    }
+}
+
+/// Keeps a thread out of a kernel's body. One that is launched after the destructors still enters,
+/// so that it fails on a dropped object and is not skipped in silence.
+#[inline]
+pub fn skip_if_stopping() {
+    let flags = flags();
+    if !flags.is_empty() && !flags.contains(Stop::FINISHING) {
         arch::end_thread();
     }
 }
@@ -107,7 +117,8 @@ pub fn abort() -> ! {
 /// Ends the caller. Someone else's host reads no status, so there only a trap shows a failure.
 #[inline]
 pub fn end(failed: bool) -> ! {
-    if failed && host::get().is_none() {
+    let asks_for_trap = |host: &Host| host.trap_on_failure.load(Ordering::Relaxed) != 0;
+    if failed && host::get().is_none_or(|host| linked::is_library() && asks_for_trap(host)) {
         core::intrinsics::abort();
     }
     arch::end_thread()
