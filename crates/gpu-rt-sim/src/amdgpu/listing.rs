@@ -60,7 +60,7 @@ fn agree(ours: &str, theirs: &str, with_operands: bool) -> bool {
 
 /// The words of an instruction, without what only says how it is encoded.
 fn tokens(text: &str) -> impl Iterator<Item = String> {
-    text.split_whitespace().map(|mut token| {
+    text.split_whitespace().filter(|&token| token != "offset:0x0").map(|mut token| {
         for suffix in ["_dpp", "_sdwa", "_e32", "_e64"] {
             token = token.strip_suffix(suffix).unwrap_or(token);
         }

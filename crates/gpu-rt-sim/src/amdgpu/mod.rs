@@ -19,7 +19,7 @@ pub use listing::check_amdgpu_listing;
 
 use self::dispatch::Dispatch;
 use self::exec::code::Code;
-use self::object::{CodeObject, Descriptor, Kernel, Symbols};
+use self::object::{CodeObject, Descriptor, Kernel};
 use crate::isa::{Image, Program};
 use crate::memory::Memory;
 use crate::{Config, Global, KernelInfo, Launch, Result};
@@ -35,8 +35,8 @@ pub fn load(file: &[u8], memory: &mut Memory) -> Result<Box<dyn Image>> {
     let object = CodeObject::parse(file)?;
     let Global { address, size } = object.place(memory)?;
     let variables = object.variables(address);
-    let CodeObject { target, text, kernels, .. } = object;
-    let code = Arc::new(Code::new(target, address..address + size, text, Symbols::new(file)));
+    let code = Arc::new(Code::new(&object, address..address + size));
+    let kernels = object.kernels;
     let infos = kernels.iter().map(|(kernel, _)| kernel.info.clone()).collect();
     Ok(Box::new(Loaded { code, kernels, infos, variables }))
 }

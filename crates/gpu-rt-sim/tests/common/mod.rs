@@ -20,6 +20,8 @@ pub fn tool(command: &mut Command, input: &str) -> String {
 pub fn clang(flags: &[&str]) -> Command {
     let mut command = Command::new("clang-22");
     command.args(["-xc++", "-fno-exceptions", "-fno-rtti", "-ffp-contract=off", "-fsigned-char"]);
+    command
+        .args(["-fwrapv", "-ffloat16-excess-precision=none"].map(|flag| format!("-Xclang={flag}")));
     command.args(["-nostdlibinc", "-"]).args(flags);
     command
 }

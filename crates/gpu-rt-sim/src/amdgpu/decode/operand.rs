@@ -105,7 +105,7 @@ impl Operand {
             (Place::Absent | Place::Null, _) => 0,
             (Place::Integer(value), _) => value as u64,
             (Place::Aperture(index), _) => APERTURES[usize::from(index)].1,
-            (Place::Float(index), Type::F16) => FLOATS[usize::from(index)].1.into(),
+            (Place::Float(index), Type::F16 | Type::F16Pair) => FLOATS[usize::from(index)].1.into(),
             (Place::Float(index), ty) if ty.is_pair() => FLOATS[usize::from(index)].3.to_bits(),
             (Place::Float(index), _) => FLOATS[usize::from(index)].2.to_bits().into(),
             (Place::Literal(bits), Type::F64) => u64::from(bits) << 32,

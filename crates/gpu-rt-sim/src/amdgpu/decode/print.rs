@@ -98,14 +98,12 @@ impl Instruction {
     }
 
     fn operand(&self, operand: &Operand) -> String {
-        let names_half = self.target.isa == Isa::Gfx1100
-            && operand.ty.is_half()
-            && self.family != Encoding::Vop3p;
+        let is_half = operand.ty.is_half() && self.family != Encoding::Vop3p;
         let mut text = match operand.place {
             Place::Absent | Place::LaneNumber => "off".into(),
             Place::Null => "null".into(),
             Place::Scalar(slot) => self.scalar_register(slot, operand.words),
-            Place::Vector(number) if names_half => {
+            Place::Vector(number) if is_half && self.target.isa == Isa::Gfx1100 => {
                 format!("v{number}.{}", if operand.part == Part::HIGH { 'h' } else { 'l' })
             }
             Place::Vector(number @ ..ACCUMULATORS) => range("v", number, operand.words),
@@ -114,7 +112,7 @@ impl Instruction {
             Place::Float(8) if operand.ty.is_pair() => FLOATS[8].3.to_string(),
             Place::Float(index) => FLOATS[usize::from(index)].0.into(),
             Place::Aperture(index) => APERTURES[usize::from(index)].0.into(),
-            Place::Literal(bits) if names_half => format!("{:#x}", bits as u16),
+            Place::Literal(bits) if is_half => format!("{:#x}", bits as u16),
             Place::Literal(bits) => format!("{bits:#x}"),
         };
         if operand.absolute {
@@ -209,7 +207,8 @@ impl Instruction {
         } else if meaning.sources[2] != Type::Flag {
             let count = if meaning.form == Form::Compare { 2 } else { count };
             let bits = select & ((1 << count) - 1) | select >> 3 << count;
-            let has_result = self.result.is_present() || !self.flag.implied && modifiers.dpp.is_none();
+            let has_result =
+                self.result.is_present() || !self.flag.implied && modifiers.dpp.is_none();
             write_bits(f, "op_sel", bits, count + usize::from(has_result), 0)?;
         }
         f.write_str(if modifiers.clamp { " clamp" } else { "" })?;

@@ -226,7 +226,7 @@ impl Reader<'_> {
         let (select, negate) = (select.map(|bits| bits & used), negate.map(|bits| bits & used));
         (modifiers.select, modifiers.negate) = (select, negate);
         match entry.meaning.form {
-            Form::Packed | Form::PackedMove => {}
+            Form::Packed | Form::PackedMove | Form::FloatDot => {}
             Form::Mixed(part) => {
                 (result.part, result.rest) = (part, Rest::Kept);
                 for (index, source) in sources[..3].iter_mut().enumerate() {
@@ -257,7 +257,7 @@ impl Reader<'_> {
         let mut instruction = match opcode {
             0..=7 => self.start(Encoding::Vop2, [43, 45, 44, 8, 3, 4, 5, 7][opcode as usize]),
             8 => self.start(Encoding::Vop1, 1),
-            9..=11 => self.start(Encoding::Vop2, [1, 16, 15][opcode as usize - 9]),
+            9..=12 => self.start(Encoding::Vop2, [1, 16, 15, 2][opcode as usize - 9]),
             16..=18 => self.start(Encoding::Vop2, [37, 24, 27][opcode as usize - 16]),
             _ => None,
         }?;

@@ -1,16 +1,18 @@
 //! An image's code, lowered when it is first reached.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::lower::Lowerer;
 use super::op::{Flow, Op};
-use crate::amdgpu::decode::decode;
-use crate::amdgpu::object::Symbols;
-use crate::amdgpu::target::Target;
 use crate::FaultKind;
+use crate::amdgpu::decode::decode;
+use crate::amdgpu::object::{CodeObject, Symbols};
+use crate::amdgpu::target::Target;
 
 /// The executable segment.
+#[derive(Clone)]
 pub struct Text {
     /// Its offset in the loaded image.
     pub start: u32,
@@ -33,6 +35,8 @@ pub struct Code {
     /// The device addresses of the loaded image.
     pub addresses: Range<u64>,
     pub symbols: Symbols,
+    /// The offsets at which kernels start, which no call may reach.
+    kernels: HashSet<u64>,
     text: Text,
     lowered: Mutex<Lowered>,
 }
@@ -48,10 +52,12 @@ pub struct Lowered {
 const CALLED: u32 = 1 << 31;
 
 impl Code {
-    pub fn new(target: Target, addresses: Range<u64>, text: Text, symbols: Symbols) -> Self {
+    pub fn new(object: &CodeObject, addresses: Range<u64>) -> Self {
+        let (target, text, symbols) = (object.target, object.text.clone(), object.symbols());
+        let kernels = object.kernels.iter().map(|(_, descriptor)| descriptor.entry).collect();
         let ops = vec![Op::new(|_, _, _| Flow::Unknown)];
         let lowered = Mutex::new(Lowered { ops, starts: vec![0; text.bytes.len() / 4] });
-        Self { target, addresses, symbols, text, lowered }
+        Self { target, addresses, symbols, kernels, text, lowered }
     }
 
     pub fn lock(&self) -> MutexGuard<'_, Lowered> {
@@ -76,7 +82,8 @@ impl Code {
     pub fn find_function(&self, lowered: &mut Lowered, offset: u64) -> Option<u32> {
         let word = self.text.word_at(offset)?;
         if lowered.starts[word] & CALLED == 0 {
-            self.symbols.may_start_function(offset).then_some(())?;
+            (self.symbols.may_start_function(offset) && !self.kernels.contains(&offset))
+                .then_some(())?;
             lowered.starts[word] = self.find(lowered, offset)? | CALLED;
         }
         Some(lowered.starts[word] & !CALLED)

@@ -213,6 +213,7 @@ impl<'a> Lowerer<'a> {
             }
             (Form::Swap, _) => self.swap(result, &sources[0])?,
             (Form::Packed, _) => self.packed(instruction, values)?,
+            (Form::FloatDot, _) => self.float_dot(instruction, values)?,
             (Form::PackedMove, _) => {
                 let half = |index: usize| match modifiers.select[0] >> index & 1 {
                     0 => values[index],
@@ -278,6 +279,19 @@ impl<'a> Lowerer<'a> {
             false => self.apply(&with::MOVE, slot(result), &[low]),
         }
         .map(drop)
+    }
+
+    fn float_dot(&mut self, instruction: &Instruction, mut values: [Source; 4]) -> Option<()> {
+        let Modifiers { select, negate, .. } = instruction.modifiers;
+        for (index, value) in (0..2).zip(&mut values) {
+            let [low, high] = select.map(|bits| constant(16 * (bits >> index & 1)));
+            let flip = constant((negate[0] >> index & 1) << 15 | negate[1] >> index << 31);
+            *value =
+                self.apply(&with::PICK_HALVES, temporary(index), &[*value, low, high, flip])?;
+        }
+        let mut operands = instruction.sources;
+        operands[2].negate = negate[0] & 4 != 0;
+        self.compute(instruction, &operands, values, slot(&instruction.result))
     }
 
     fn memory(&mut self, instruction: &Instruction) -> Option<()> {

@@ -10,6 +10,8 @@ pub enum Type {
     F16,
     Int32,
     F32,
+    /// Two 16-bit floats that are read together.
+    F16Pair,
     U64,
     I64,
     F64,
@@ -59,6 +61,9 @@ pub struct Half(pub f64);
 pub struct HalfBits(pub u16);
 
 #[derive(Clone, Copy)]
+pub struct Halves(pub [f64; 2]);
+
+#[derive(Clone, Copy)]
 pub struct Lane(pub u32);
 
 macro_rules! values {
@@ -89,6 +94,8 @@ values! {
     i64: I64, u64::cast_signed, i64::cast_unsigned;
     Half: F16, |bits| Half(widen(bits as u16)), |Half(value)| narrow(value) as u64;
     HalfBits: F16, |bits| HalfBits(bits as u16), |HalfBits(bits)| bits as u64;
+    Halves: F16Pair, |bits| Halves([widen(bits as u16), widen((bits >> 16) as u16)]),
+        |Halves([low, high])| u64::from(narrow(low)) | u64::from(narrow(high)) << 16;
     f32: F32, |bits| f32::from_bits(bits as u32), |value: f32| value.to_bits() as u64;
     f64: F64, f64::from_bits, f64::to_bits;
 }

@@ -66,7 +66,11 @@ impl Wave {
 
     #[cold]
     pub fn fail(&mut self, lane: usize, kind: FaultKind) -> Flow {
-        self.fault = Some(LaneFault { lane: lane as u32, kind });
+        // A spill turns on every lane, also those that have no thread or did not make the call.
+        let present = self.calls.last().map_or(!0, |call| call.lanes) & self.threads;
+        let blamed = present >> lane & 1 != 0 || present == 0;
+        let lane = if blamed { lane as u32 } else { present.trailing_zeros() };
+        self.fault = Some(LaneFault { lane, kind });
         Flow::Fault
     }
 
@@ -268,7 +272,8 @@ impl isa::Wave for Wave {
         // A lane that sat out a call is still in the caller.
         let depth = self.calls.iter().take_while(|call| call.lanes >> lane & 1 != 0).count();
         let places = self.calls.iter().map(|call| call.op).chain([self.last]).take(depth + 1);
-        let mut offsets: Vec<_> = places.map(|op| lowered.ops[op as usize].address.into()).collect();
+        let mut offsets: Vec<_> =
+            places.map(|op| lowered.ops[op as usize].address.into()).collect();
         offsets.reverse();
         code.symbols.frames(&offsets)
     }

@@ -156,6 +156,10 @@ impl<'a> CodeObject<'a> {
         Ok(())
     }
 
+    pub fn symbols(&self) -> Symbols {
+        Symbols::new(self.elf.data())
+    }
+
     /// The variables that a driver finds by name, once the image is at `base`.
     pub fn variables(&self, base: u64) -> HashMap<Box<str>, Global> {
         let variables = self

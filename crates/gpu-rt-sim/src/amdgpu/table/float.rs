@@ -10,7 +10,7 @@ use super::numeric::*;
 use super::{Form, Meaning};
 use crate::amdgpu::decode::Part;
 use crate::amdgpu::exec::lanewise;
-use crate::amdgpu::exec::value::{Half, HalfBits};
+use crate::amdgpu::exec::value::{Half, HalfBits, Halves};
 
 /// A 32-bit approximation. These flush denormals in every mode.
 macro_rules! approximate {
@@ -39,6 +39,9 @@ const FMA_F32: Meaning = lanes!(f32::mul_add);
 const FMA_F32_TO_F16: Meaning = lanes!(|a: f32, b: f32, c: f32| Half(a.mul_add(b, c).into()));
 const RCP_F32: Meaning = lanes!(|a: f32| flush(1.0 / flush(a)));
 const FMA_F64: Meaning = lanes!(f64::mul_add);
+const DOT2_F16: Meaning = lanes!(|Halves([a, b]): Halves, Halves([c, d]): Halves, sum: f32| {
+    (a * c + b * d + f64::from(sum)) as f32
+});
 
 entries! {
     Vop2 1, Vop2 3, "v_add_f32": ADD_F32;
@@ -47,6 +50,8 @@ entries! {
     Vop2 5, Vop2 8, "v_mul_f32": MUL_F32;
     Vop3 673, Vop2 7, "v_mul_legacy_f32 v_mul_dx9_zero_f32":
         lanes!(|a: f32, b: f32| if a == 0.0 || b == 0.0 { 0.0 } else { a * b });
+    No, Vop3 521, "v_fma_dx9_zero_f32":
+        lanes!(|a: f32, b: f32, c: f32| if a == 0.0 || b == 0.0 { c } else { a.mul_add(b, c) });
     Vop3 459, Vop3 531, "v_fma_f32": FMA_F32;
     Vop2 59, Vop2 43, "v_fmac_f32": FMA_F32.form(Form::Accumulate);
     Vop2 23, Vop2 44, "v_fmamk_f32": FMA_F32.form(Form::Literal(1));
@@ -97,6 +102,7 @@ entries! {
     Vop1 48, Vop1 60, "v_frexp_exp_i32_f64": lanes!(|a: f64| split(a).1);
     Vop1 49, Vop1 61, "v_frexp_mant_f64": lanes!(|a: f64| split(a).0);
     Vop3 644, Vop3 811, "v_ldexp_f64": lanes!(libm::scalbn);
+    Vop3 658, Vop3 815, "v_trig_preop_f64": lanes!(two_over_pi);
     Vop3 481, Vop3 765, "v_div_scale_f64": lanes!(double::scale);
     Vop3 483, Vop3 568, "v_div_fmas_f64": lanes!(double::fused_scale);
     Vop3 479, Vop3 552, "v_div_fixup_f64": lanes!(double::fix_up);
@@ -160,6 +166,14 @@ entries! {
     Vop1 58, Vop1 81, "v_cvt_f16_i16": lanes!(|a: i16| Half(a.into()));
     Vop1 59, Vop1 82, "v_cvt_u16_f16": lanes!(|a: Half| a.0 as u16);
     Vop1 60, Vop1 83, "v_cvt_i16_f16": lanes!(|a: Half| a.0 as i16);
+    Vop1 14, Vop1 14, "v_cvt_off_f32_i4": lanes!(|a: i32| (a << 28 >> 28) as f32 / 16.0);
+    Vop3 477, Vop3 550, "v_cvt_pk_u8_f32": lanes!(|a: f32, byte: u32, old: u32| {
+        old & !(0xff << (byte % 4 * 8)) | u32::from(a as u8) << (byte % 4 * 8)
+    });
+    No, Vop3 774, "v_cvt_pk_i16_f32":
+        lanes!(|a: f32, b: f32| i32::from(a as i16) & 0xffff | i32::from(b as i16) << 16);
+    No, Vop3 775, "v_cvt_pk_u16_f32":
+        lanes!(|a: f32, b: f32| u32::from(a as u16) | u32::from(b as u16) << 16);
     Vop3 662, Vop2 47, "v_cvt_pkrtz_f16_f32 v_cvt_pk_rtz_f16_f32":
         lanes!(|a: f32, b: f32| truncate_to_half(a) | truncate_to_half(b) << 16);
 
@@ -171,6 +185,8 @@ entries! {
     Vop3p 48, No, "v_pk_fma_f32": FMA_F32.form(Form::Packed);
     Vop3p 49, No, "v_pk_mul_f32": MUL_F32.form(Form::Packed);
     Vop3p 50, No, "v_pk_add_f32": ADD_F32.form(Form::Packed);
+    Vop3p 35, Vop3p 19, "v_dot2_f32_f16": DOT2_F16.form(Form::FloatDot);
+    Vop2 55, Vop2 2, "v_dot2c_f32_f16 v_dot2acc_f32_f16": DOT2_F16.form(Form::Accumulate);
     Vop3p 32, Vop3p 32, "v_fma_mix_f32": FMA_F32.form(Form::Mixed(Part::Whole));
     Vop3p 33, Vop3p 33, "v_fma_mixlo_f16": FMA_F32_TO_F16.form(Form::Mixed(Part::LOW));
     Vop3p 34, Vop3p 34, "v_fma_mixhi_f16": FMA_F32_TO_F16.form(Form::Mixed(Part::HIGH));

@@ -195,6 +195,16 @@ entries! {
     Vop3 520, No, "v_lshl_add_u64": lanes!(|a: u64, by: u32, c: u64| c.wrapping_add(a << (by % 8)));
     Vop3 473, Vop3 546, "v_sad_u8":
         lanes!(|a: u32, b: u32, c: u32| c.wrapping_add(absolute_differences::<8>(a, b)));
+    Vop3 474, Vop3 547, "v_sad_hi_u8":
+        lanes!(|a: u32, b: u32, c: u32| c.wrapping_add(absolute_differences::<8>(a, b) << 16));
+    Vop3 484, Vop3 569, "v_msad_u8": lanes!(|a: u32, b: u32, c: u32| {
+        let differences = each_byte([a, b, 0], |[a, b, _]| if b == 0 { 0 } else { a.abs_diff(b) });
+        c.wrapping_add(differences.iter().sum())
+    });
+    Vop3 461, Vop3 533, "v_lerp_u8": lanes!(|a: u32, b: u32, c: u32| {
+        let means = each_byte([a, b, c], |[a, b, c]| (a + b + c % 2) / 2);
+        u32::from_le_bytes(means.map(|mean| mean as u8))
+    });
     Vop3 475, Vop3 548, "v_sad_u16":
         lanes!(|a: u32, b: u32, c: u32| c.wrapping_add(absolute_differences::<16>(a, b)));
     Vop3 476, Vop3 549, "v_sad_u32": lanes!(|a: u32, b: u32, c: u32| c.wrapping_add(a.abs_diff(b)));

@@ -1,7 +1,7 @@
 //! Loads, stores and atomics. A name in the flat encoding lacks its `flat_`, `global_` or
 //! `scratch_`. A shared-memory atomic that returns the old value stands 32 opcodes later.
 
-use super::numeric::{max_32, max_64, min_32, min_64};
+use super::numeric::{brain_floats, max_32, max_64, min_32, min_64, round_to_brain_float};
 use super::{Form, HINT, Meaning};
 use crate::amdgpu::decode::Part;
 use crate::amdgpu::exec::access::scalar_load;
@@ -9,7 +9,7 @@ use crate::amdgpu::exec::atomic::atomic;
 use crate::amdgpu::exec::control::read_clock;
 use crate::amdgpu::exec::cross_lane::{backward_permute, forward_permute, swizzle};
 use crate::amdgpu::exec::value::Type::{self, Int32, U64};
-use crate::amdgpu::exec::value::{Half, Value};
+use crate::amdgpu::exec::value::{Halves, Value};
 
 const fn scalar_loader<const WORDS: usize>() -> Meaning {
     Meaning::custom(Type::Words(WORDS as u8), &[U64], scalar_load::<WORDS>)
@@ -68,10 +68,11 @@ const DEC: [Meaning; 2] =
 const ADD_FLOAT: [Meaning; 2] = both!(f32, f64, |old, more| old + more);
 const MIN_FLOAT: [Meaning; 2] = [atomic!(f32, min_32), atomic!(f64, min_64)];
 const MAX_FLOAT: [Meaning; 2] = [atomic!(f32, max_32), atomic!(f64, max_64)];
-const ADD_HALVES: Meaning = atomic!(u32, |old: u32, more: u32| {
-    let half = |word: u32| Half::from_bits(word.into()).0;
-    let sum = |shift: u32| (Half(half(old >> shift) + half(more >> shift)).bits() as u32) << shift;
-    sum(0) | sum(16)
+const ADD_HALVES: Meaning =
+    atomic!(Halves, |Halves([a, b]), Halves([c, d])| Halves([a + c, b + d]));
+const ADD_BRAIN_FLOATS: Meaning = atomic!(u32, |old, more| {
+    let ([a, b], [c, d]) = (brain_floats(old), brain_floats(more));
+    round_to_brain_float(a + c) | round_to_brain_float(b + d) << 16
 });
 
 entries! {
@@ -143,6 +144,7 @@ entries! {
     No, Flat 81, "atomic_min_f32": MIN_FLOAT[0];
     No, Flat 82, "atomic_max_f32": MAX_FLOAT[0];
     Flat 78, No, "atomic_pk_add_f16": ADD_HALVES;
+    Flat 82, No, "atomic_pk_add_bf16": ADD_BRAIN_FLOATS;
     Flat 79, No, "atomic_add_f64": ADD_FLOAT[1];
     Flat 80, No, "atomic_min_f64": MIN_FLOAT[1];
     Flat 81, No, "atomic_max_f64": MAX_FLOAT[1];
@@ -205,6 +207,8 @@ entries! {
     No, Ds 121, "ds_add_rtn_f32": ADD_FLOAT[0];
     Ds 23, No, "ds_pk_add_f16": ADD_HALVES;
     Ds 183, No, "ds_pk_add_rtn_f16": ADD_HALVES;
+    Ds 24, No, "ds_pk_add_bf16": ADD_BRAIN_FLOATS;
+    Ds 184, No, "ds_pk_add_rtn_bf16": ADD_BRAIN_FLOATS;
     Ds 45, Ds 45, "ds_wrxchg_rtn_b32 ds_storexchg_rtn_b32": SWAP[0];
     Ds 64, Ds 64, "ds_add_u64": ADD[1];
     Ds 65, Ds 65, "ds_sub_u64": SUB[1];

@@ -102,6 +102,8 @@ pub enum Form {
     PackedMove,
     /// Each source is 16 or 32 bits wide, and this part of the result is written.
     Mixed(Part),
+    /// The halves of the first two sources are picked and negated, and then read together.
+    FloatDot,
     /// `neg_lo` says which sources are signed, and goes to the handler as its last source.
     SignedDot,
     /// Moves this many bytes to this part of the result, extending the sign if told to.

@@ -15,6 +15,9 @@ pub const INSERT: Meaning = lanes!(|value: u32, shift: u32, mask: u32, old: u32|
     | old & !mask);
 pub const CHANGE_SIGN: Meaning = lanes!(|value: u32, keep: u32, flip: u32| value & keep ^ flip);
 pub const CHANGE_SIGN_64: Meaning = lanes!(|value: u64, keep: u64, flip: u64| value & keep ^ flip);
+pub const PICK_HALVES: Meaning = lanes!(|value: u32, low: u32, high: u32, flip: u32| {
+    (bit_field(value, low, 16) | bit_field(value, high, 16) << 16) ^ flip
+});
 pub const WIDEN: Meaning = lanes!(|value: Half| value.0 as f32);
 pub const FLUSH_UNLESS: Meaning =
     lanes!(|value: f32, mode: u32, bit: u32| if mode & bit != 0 { value } else { flush(value) });

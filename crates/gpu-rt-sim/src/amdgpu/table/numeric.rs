@@ -81,6 +81,12 @@ pub fn absolute_differences<const BITS: u32>(a: u32, b: u32) -> u32 {
     (0..32 / BITS).map(|index| element(a, index).abs_diff(element(b, index))).sum()
 }
 
+/// The bytes of a word, from those of three.
+#[inline(always)]
+pub fn each_byte(words: [u32; 3], function: impl Fn([u32; 3]) -> u32) -> [u32; 4] {
+    [0, 8, 16, 24].map(|shift| function(words.map(|word| word >> shift & 0xff)))
+}
+
 /// Each byte of `choices` picks a byte of `high:low`, the sign of a half of them, or a constant.
 #[inline(always)]
 pub fn permute_bytes(high: u32, low: u32, choices: u32) -> u32 {
@@ -177,4 +183,30 @@ pub fn fraction(value: f64, epsilon: f64) -> f64 {
 pub fn truncate_to_half(value: f32) -> u32 {
     let nearest = half::f16::from_f32_const(value);
     u32::from(nearest.to_bits()) - u32::from(nearest.to_f32_const().abs() > value.abs())
+}
+
+pub fn brain_floats(word: u32) -> [f32; 2] {
+    [word << 16, word & !0xffff].map(f32::from_bits)
+}
+
+pub fn round_to_brain_float(value: f32) -> u32 {
+    half::bf16::from_f32_const(value).to_bits().into()
+}
+
+/// The `segment`th 53 bits of 2/π among those that matter to the sine of `angle`.
+pub fn two_over_pi(angle: f64, segment: u32) -> f64 {
+    /// The 1,201 bits that hardware has.
+    #[rustfmt::skip]
+    const FRACTION: [u64; 19] = [
+        0xa2f9_836e_4e44_1529, 0xfc27_57d1_f534_ddc0, 0xdb62_9599_3c43_9041, 0xfe51_63ab_debb_c561,
+        0xb724_6e3a_424d_d2e0, 0x0649_2eea_09d1_921c, 0xfe1d_eb1c_b129_a73e, 0xe882_35f5_2ebb_4484,
+        0xe99c_7026_b45f_7e41, 0x3991_d639_8353_39f4, 0x9c84_5f8b_bdf9_283b, 0x1ff8_97ff_de05_980f,
+        0xef2f_118b_5a0a_6d1f, 0x6d36_7ecf_27cb_09b7, 0x4f46_3f66_9e5f_ea2d, 0x7527_bac7_ebe5_f17b,
+        0x3d07_39f7_8a52_92ea, 0x6bfb_5fb1_1f8d_5d08, 0x5603_3046_fc7b_0000,
+    ];
+    let exponent = (angle.abs().to_bits() >> 52) as usize;
+    let skipped = segment as usize % 32 * 53 + exponent.saturating_sub(1077);
+    let word = |index| u128::from(FRACTION.get(skipped / 64 + index).copied().unwrap_or(0));
+    let bits = (word(0) << 64 | word(1)) << (skipped % 64) >> (128 - 53);
+    libm::scalbn(bits as f64, if exponent >= 1968 { 128 } else { 0 } - 53 - skipped as i32)
 }

@@ -30,6 +30,12 @@ fn field(shifted: u64, place: u32, signed: bool) -> u64 {
     }
 }
 
+/// Turns each group of `from` bits into `to` bits that are all set if any of them is.
+fn regroup(bits: u64, from: u32, to: u32) -> u64 {
+    let groups = (0..64 / from.max(to)).filter(|at| bits >> (at * from) & ((1 << from) - 1) != 0);
+    groups.map(|at| ((1 << to) - 1) << (at * to)).sum()
+}
+
 macro_rules! exec {
     ($save:literal, $ty:ident, $function:expr) => {
         Meaning::custom($ty, &[$ty], |wave, op, _| {
@@ -180,6 +186,11 @@ entries! {
         scalar!(|bit: u32, old: u32| old | 1 << (bit % 32)).form(Form::Accumulate);
     Sop1 27, Sop1 19, "s_bitset1_b64":
         scalar!(|bit: u32, old: u64| old | 1 << (bit % 64)).form(Form::Accumulate);
+    Sop1 6, Sop1 28, "s_wqm_b32": scalar!(|a: u32| tested(regroup(a.into(), 4, 4) as u32));
+    Sop1 7, Sop1 29, "s_wqm_b64": scalar!(|a: u64| tested(regroup(a, 4, 4)));
+    Sop1 40, Sop1 26, "s_quadmask_b32": scalar!(|a: u32| tested(regroup(a.into(), 4, 1) as u32));
+    Sop1 41, Sop1 27, "s_quadmask_b64": scalar!(|a: u64| tested(regroup(a, 4, 1)));
+    Sop1 55, Sop1 20, "s_bitreplicate_b64_b32": scalar!(|a: u32| regroup(a.into(), 1, 2));
     Sop1 48, Sop1 21, "s_abs_i32": scalar!(|a: i32| tested(a.wrapping_abs()));
     Sop1 28, Sop1 71, "s_getpc_b64": Meaning::custom(U64, &[], get_pc);
     Sop1 29, Sop1 72, "s_setpc_b64":
@@ -260,6 +271,7 @@ entries! {
     Sopp 18, Sopp 16, "s_trap": control(Form::Immediate, trap);
     Sopp 16, Sopp 54, "s_sendmsg": control(Form::Named, send_message);
     Sopp 13, Sopp 2, "s_sethalt": HALT;
+    No, Vop2 0, "v_illegal": HALT.leaving();
     No, Sopp 31, "s_code_end": HALT.leaving();
     No, Sopp 17, "s_round_mode":
         control(Form::Immediate, |wave, op, _| set_mode(wave, op.immediate, 0x0f));
