@@ -50,3 +50,11 @@ fn atomics() {
 fn rounding_modes() {
     agrees_with_the_host(include_str!("programs/rounding.cpp"));
 }
+
+#[test]
+fn tangled_control_flow() {
+    for seed in 0..3 {
+        println!("seed {seed}");
+        agrees_with_the_host(&crate::tangled::program(seed));
+    }
+}

@@ -8,4 +8,5 @@ mod instructions;
 mod loading;
 mod progress;
 mod support;
+mod tangled;
 mod warps;
