@@ -169,6 +169,9 @@ pub fn object(options: Tokens, item: Tokens) -> Result<Tokens> {
             let rest = quote! {
                 #init
                 extern "C" fn __gpu_rt_step(step: #private::SharedStep) {
+                    if const { ::core::mem::needs_drop::<#ty>() } {
+                        #private::uses_shared_drop();
+                    }
                     unsafe { #name.__step(step, __gpu_rt_init) }
                 }
                 ::gpu_rt::__shared_entry!(#turn, #name, #priority, __gpu_rt_step);

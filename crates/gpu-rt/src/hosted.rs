@@ -37,6 +37,9 @@ pub unsafe fn register(function: unsafe extern "C" fn(Word), argument: Word) -> 
 pub unsafe fn register_static(_thunk: unsafe extern "C" fn(Word), _argument: Word, _handle: usize) {
 }
 
+/// Only the device's linker looks for this.
+pub fn uses_shared_drop() {}
+
 /// The host has no blocks to prepare.
 pub fn run_kernel(body: impl FnOnce()) {
     body();

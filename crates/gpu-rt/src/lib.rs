@@ -104,5 +104,5 @@ pub mod __private {
     pub use crate::kernel::is_kernel_parameter;
     pub use crate::object::{IsSend, NotSend, SharedStep, Slot, Stage};
     pub use crate::print::{Target, print};
-    pub use crate::sys::{register_static, run_kernel};
+    pub use crate::sys::{register_static, run_kernel, uses_shared_drop};
 }

@@ -56,7 +56,7 @@ pub fn run(body: impl FnOnce()) {
         stop::skip_if_stopping();
     }
     body();
-    if linked::has_shared()
+    if linked::has_shared_drop()
         // SAFETY: it was cleared before the barrier, and lives as long as the block.
         && unsafe { &*returned() }.arrive(thread::block_size().into())
         && stop::flags().is_empty()

@@ -43,6 +43,9 @@ questions! {
     /// Marks what picks entries by their handle: `__cxa_finalize` and `at_quick_exit`.
     fn uses_handles() -> () = ();
     fn has_handles() -> bool = true;
+    /// Marks a shared object that is dropped.
+    fn uses_shared_drop() -> () = ();
+    fn has_shared_drop() -> bool = false;
     /// Marks printing.
     fn uses_output() -> () = ();
 }

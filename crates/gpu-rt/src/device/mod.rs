@@ -19,6 +19,7 @@ pub mod wave;
 pub use block::run_kernel;
 pub use handlers::{register, register_static};
 pub use host::arguments;
+pub use linked::uses_shared_drop;
 pub use output::{write_formatted, write_str};
 pub use stop::{abort, epoch, exit, wait_for_holder};
 pub use wave::take_turns;

@@ -1,0 +1,97 @@
+//! Makes instructions.
+
+use super::sys::*;
+use super::{Ordering, Type, Value};
+use std::ffi::c_char;
+use std::ptr::null_mut;
+
+const UNNAMED: *const c_char = c"".as_ptr();
+
+pub struct Builder(LLVMBuilderRef);
+
+impl Builder {
+    /// At the end of a new block of `function`.
+    pub fn new_block(function: Value) -> Self {
+        let context = function.context().0;
+        let builder = llvm!(LLVMCreateBuilderInContext(context));
+        llvm!(LLVMPositionBuilderAtEnd(builder, llvm!(LLVMAppendBasicBlockInContext(context, function.0, UNNAMED))));
+        Self(builder)
+    }
+
+    /// With the source line of `instruction`.
+    pub fn before(instruction: Value) -> Self {
+        let builder = llvm!(LLVMCreateBuilderInContext(instruction.context().0));
+        llvm!(LLVMPositionBuilderBefore(builder, instruction.0));
+        Self(builder)
+    }
+
+    pub fn call(&self, function: Value, arguments: &[Value]) -> Value {
+        let call = self.call_as(function.content_type(), function, arguments);
+        llvm!(LLVMSetInstructionCallConv(call.0, function.calling_convention()));
+        call
+    }
+
+    pub fn call_as(&self, signature: Type, callee: Value, arguments: &[Value]) -> Value {
+        let (list, count) = (Value::list(arguments), arguments.len() as u32);
+        Value(llvm!(LLVMBuildCall2(self.0, signature.0, callee.0, list, count, UNNAMED)))
+    }
+
+    /// Returns `value`, which may be a call that gives nothing.
+    pub fn finish_with(&self, value: Value) {
+        if value.ty().is_void() {
+            self.finish();
+        } else {
+            llvm!(LLVMBuildRet(self.0, value.0));
+        }
+    }
+
+    pub fn finish(&self) {
+        llvm!(LLVMBuildRetVoid(self.0));
+    }
+
+    /// Goes on in one builder's block or the other's.
+    pub fn branch(&self, condition: Value, if_true: &Self, if_false: &Self) {
+        let [yes, no] = [if_true, if_false].map(|builder| llvm!(LLVMGetInsertBlock(builder.0)));
+        llvm!(LLVMBuildCondBr(self.0, condition.0, yes, no));
+    }
+
+    pub fn load(&self, ty: Type, address: Value) -> Value {
+        Value(llvm!(LLVMBuildLoad2(self.0, ty.0, address.0, UNNAMED)))
+    }
+
+    pub fn negate(&self, value: Value) -> Value {
+        Value(llvm!(LLVMBuildNeg(self.0, value.0, UNNAMED)))
+    }
+
+    pub fn fence(&self, ordering: Ordering, scope: u32) {
+        llvm!(LLVMBuildFenceSyncScope(self.0, ordering, scope, UNNAMED));
+    }
+
+    /// `value` as a `to`, if both are pointers or integers, as a register would pass it.
+    pub fn convert(&self, value: Value, to: Type) -> Option<Value> {
+        let (from, builder) = (value.ty(), self.0);
+        Some(Value(match (from.space(), from.bits(), to.space(), to.bits()) {
+            _ if from == to => value.0,
+            (Some(_), _, Some(_), _) => llvm!(LLVMBuildAddrSpaceCast(builder, value.0, to.0, UNNAMED)),
+            (Some(_), _, _, Some(_)) => llvm!(LLVMBuildPtrToInt(builder, value.0, to.0, UNNAMED)),
+            (_, Some(_), Some(_), _) => llvm!(LLVMBuildIntToPtr(builder, value.0, to.0, UNNAMED)),
+            (_, Some(_), _, Some(_)) => llvm!(LLVMBuildIntCast2(builder, value.0, to.0, 0, UNNAMED)),
+            _ => return None,
+        }))
+    }
+
+    /// A copy of another function's instruction, with new operands and no source line.
+    pub fn copy(&self, instruction: Value, operands: &[Value]) -> Value {
+        let copy = Value(llvm!(LLVMInstructionClone(instruction.0)));
+        (0..).zip(operands).for_each(|(index, &operand)| copy.set_operand(index, operand));
+        llvm!(LLVMInsertIntoBuilder(self.0, copy.0));
+        llvm!(LLVMInstructionSetDebugLoc(copy.0, null_mut()));
+        copy
+    }
+}
+
+impl Drop for Builder {
+    fn drop(&mut self) {
+        llvm!(LLVMDisposeBuilder(self.0));
+    }
+}

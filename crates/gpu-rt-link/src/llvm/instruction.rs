@@ -1,0 +1,74 @@
+//! Calls and atomics.
+
+use super::{AtomicOperation, Opcode, Ordering, Type, Value};
+use std::ptr::null_mut;
+
+impl Value {
+    /// The function that an instruction stands in.
+    pub fn function(self) -> Self {
+        Self(llvm!(LLVMGetBasicBlockParent(llvm!(LLVMGetInstructionParent(self.0)))))
+    }
+
+    /// What this calls, if it is a call.
+    pub fn callee(self) -> Option<Self> {
+        matches!(self.opcode(), Some(Opcode::LLVMCall | Opcode::LLVMInvoke))
+            .then(|| Self(llvm!(LLVMGetCalledValue(self.0))))
+    }
+
+    /// The signature that a call expects.
+    pub fn called_type(self) -> Type {
+        Type(llvm!(LLVMGetCalledFunctionType(self.0)))
+    }
+
+    pub fn set_callee(self, callee: Self) {
+        self.set_operand(llvm!(LLVMGetNumOperands(self.0)) as u32 - 1, callee);
+    }
+
+    /// Gives this instruction's uses to `by`, and erases it.
+    pub fn replace_instruction(self, by: Self) {
+        if !self.ty().is_void() {
+            self.replace_uses(by);
+        }
+        self.erase();
+    }
+
+    /// The address, if this is an atomic access.
+    pub fn atomic_address(self) -> Option<Self> {
+        match self.opcode()? {
+            Opcode::LLVMAtomicRMW | Opcode::LLVMAtomicCmpXchg => Some(self.operand(0)),
+            Opcode::LLVMLoad if llvm!(LLVMIsAtomic(self.0)) != 0 => Some(self.operand(0)),
+            Opcode::LLVMStore if llvm!(LLVMIsAtomic(self.0)) != 0 => Some(self.operand(1)),
+            _ => None,
+        }
+    }
+
+    /// An atomic's ordering: for a compare-exchange, on success and on failure.
+    pub fn orderings(self) -> [Ordering; 2] {
+        if self.opcode() == Some(Opcode::LLVMAtomicCmpXchg) {
+            [llvm!(LLVMGetCmpXchgSuccessOrdering(self.0)), llvm!(LLVMGetCmpXchgFailureOrdering(self.0))]
+        } else {
+            [llvm!(LLVMGetOrdering(self.0)); 2]
+        }
+    }
+
+    pub fn atomic_operation(self) -> Option<AtomicOperation> {
+        (self.opcode() == Some(Opcode::LLVMAtomicRMW)).then(|| llvm!(LLVMGetAtomicRMWBinOp(self.0)))
+    }
+
+    /// See [`Context::scope_id`](super::Context::scope_id).
+    pub fn scope(self) -> u32 {
+        llvm!(LLVMGetAtomicSyncScopeID(self.0))
+    }
+
+    pub fn set_scope(self, scope: u32) {
+        llvm!(LLVMSetAtomicSyncScopeID(self.0, scope));
+    }
+
+    /// Adds metadata without content, such as `invariant.load`.
+    pub fn mark(self, name: &str) {
+        let context = self.context().0;
+        let kind = llvm!(LLVMGetMDKindIDInContext(context, name.as_ptr().cast(), name.len() as u32));
+        let empty = llvm!(LLVMMDNodeInContext2(context, null_mut(), 0));
+        llvm!(LLVMSetMetadata(self.0, kind, llvm!(LLVMMetadataAsValue(context, empty))));
+    }
+}

@@ -1,0 +1,73 @@
+//! Loads libLLVM at run time, so that the tool also starts where there is no Rust toolchain.
+
+use anyhow::{Context, Result};
+use libloading::Library;
+use std::ffi::{c_char, c_void};
+use std::path::Path;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicPtr, Ordering};
+
+static LIBRARY: OnceLock<Library> = OnceLock::new();
+
+/// Calls a function of the C API, with the signature that `llvm-sys` declares for it.
+macro_rules! llvm {
+    (@inferred $argument:expr) => { _ };
+    ($name:ident($($argument:expr),* $(,)?)) => {{
+        static ADDRESS: std::sync::atomic::AtomicPtr<std::ffi::c_void> =
+            std::sync::atomic::AtomicPtr::new(std::ptr::null_mut());
+        let declared = || {
+            let pointer: unsafe extern "C" fn($(llvm!(@inferred $argument)),*) -> _ =
+                $crate::llvm::sys::$name;
+            pointer
+        };
+        let function = $crate::llvm::library::find(&ADDRESS, stringify!($name), declared);
+        // SAFETY: the signature is LLVM's own, and the handles are live: see the parent module.
+        unsafe { function($($argument),*) }
+    }};
+}
+
+/// `declared` only gives the type. It is never called, so nothing links against LLVM.
+#[inline]
+pub fn find<F: Copy>(address: &AtomicPtr<c_void>, name: &str, _declared: impl FnOnce() -> F) -> F {
+    let mut found = address.load(Ordering::Relaxed);
+    if found.is_null() {
+        found = look_up(name);
+        address.store(found, Ordering::Relaxed);
+    }
+    // SAFETY: `F` is the pointer type of the function of that name.
+    unsafe { std::mem::transmute_copy(&found) }
+}
+
+#[cold]
+fn look_up(name: &str) -> *mut c_void {
+    let library = LIBRARY.get().expect("libLLVM is loaded first");
+    // SAFETY: only the address is taken.
+    *unsafe { library.get(name.as_bytes()) }.unwrap_or_else(|error| panic!("libLLVM: {error}"))
+}
+
+/// Loads the library, once for the process.
+pub fn load(path: &Path) -> Result<()> {
+    static TARGETS: OnceLock<()> = OnceLock::new();
+    // SAFETY: libLLVM's initialisers only register its own options.
+    let library = unsafe { Library::new(path) }.with_context(|| format!("cannot load {}", path.display()))?;
+    LIBRARY.get_or_init(|| library);
+    TARGETS.get_or_init(|| {
+        llvm!(LLVMInstallFatalErrorHandler(Some(fatal)));
+        llvm!(LLVMInitializeNVPTXTargetInfo());
+        llvm!(LLVMInitializeNVPTXTarget());
+        llvm!(LLVMInitializeNVPTXTargetMC());
+        llvm!(LLVMInitializeNVPTXAsmPrinter());
+        llvm!(LLVMInitializeAMDGPUTargetInfo());
+        llvm!(LLVMInitializeAMDGPUTarget());
+        llvm!(LLVMInitializeAMDGPUTargetMC());
+        llvm!(LLVMInitializeAMDGPUAsmPrinter());
+        llvm!(LLVMInitializeAMDGPUAsmParser());
+    });
+    Ok(())
+}
+
+/// LLVM cannot go on after these, and would abort.
+extern "C" fn fatal(reason: *const c_char) {
+    eprintln!("error: LLVM cannot compile this program for the GPU: {}", super::copied(reason));
+    std::process::exit(gpu_rt_abi::status::FAULT.into());
+}

@@ -1,0 +1,58 @@
+//! Rust's atomics and fences reach the whole system, which flushes caches on both vendors. Where
+//! only the device or one block can see the memory, they need reach no further.
+
+use crate::llvm::{Opcode, Ordering, Value, space};
+use crate::program::Program;
+use anyhow::Result;
+use gpu_rt_abi::Vendor;
+
+/// The section of the runtime's statics, which the host touches only between kernels.
+const DEVICE_ONLY: &str = ".bss.gpu_rt";
+
+/// LLVM's names for the scopes of a block and of the device.
+pub fn names(vendor: Vendor) -> [&'static str; 2] {
+    match vendor {
+        Vendor::Nvidia => ["block", "device"],
+        Vendor::Amd => ["workgroup", "agent"],
+    }
+}
+
+/// The fences around AMD's barrier order memory only within the block.
+pub fn narrow_barrier(program: &Program) {
+    let Some(barrier) = program.module.function("__gpu_rt_barrier") else { return };
+    let block = barrier.context().scope_id(names(program.vendor())[0]);
+    let instruction = program.module.intrinsic("llvm.amdgcn.s.barrier", barrier.content_type());
+    program.redefine(&barrier.name(), |builder, _| {
+        builder.fence(Ordering::LLVMAtomicOrderingRelease, block);
+        builder.call(instruction, &[]);
+        builder.fence(Ordering::LLVMAtomicOrderingAcquire, block);
+        builder.finish();
+    });
+}
+
+pub fn narrow(program: &Program) -> Result<()> {
+    program.run("function(infer-address-spaces)")?;
+    let context = program.module.context();
+    let [block, device] = names(program.vendor()).map(|name| context.scope_id(name));
+    let system = context.scope_id("");
+    for atomic in program.module.instructions() {
+        let Some(base) = atomic.atomic_address().filter(|_| atomic.scope() == system).map(Value::base) else {
+            continue;
+        };
+        if base.is_variable() && base.section() == DEVICE_ONLY {
+            atomic.set_scope(device);
+            // Without these, AMDGPU expands most operations to loops, in case they cross PCIe.
+            if program.vendor() == Vendor::Amd && atomic.opcode() == Some(Opcode::LLVMAtomicRMW) {
+                atomic.mark("amdgpu.no.fine.grained.memory");
+                atomic.mark("amdgpu.no.remote.memory");
+            }
+        } else if base.ty().space() == Some(space::SHARED)
+            // These take part in one order with those of other blocks.
+            && !atomic.orderings().contains(&Ordering::LLVMAtomicOrderingSequentiallyConsistent)
+        {
+            atomic.set_scope(block);
+        }
+    }
+    program.module.variables().filter(|variable| variable.section() == DEVICE_ONLY).for_each(|own| own.set_section(""));
+    Ok(())
+}

@@ -1,0 +1,69 @@
+//! What is done to the merged program, in order.
+
+mod arrays;
+mod atomic_orderings;
+mod atomic_scopes;
+mod atomics_on_stack;
+mod byte_atomics;
+mod constant;
+mod dynamic_stack;
+mod exports;
+mod host_address;
+mod questions;
+mod remainder;
+mod shared;
+mod signatures;
+mod target;
+mod undefined;
+
+use crate::Level;
+use crate::llvm::Value;
+use crate::program::Program;
+use anyhow::Result;
+use gpu_rt_abi::Vendor;
+
+pub fn run(program: &mut Program) -> Result<()> {
+    let nvidia = program.vendor() == Vendor::Nvidia;
+    exports::hide_the_rest(program);
+    undefined::clear_weak(program);
+    signatures::adapt_calls(program)?;
+    shared::place(program)?;
+    constant::place(program);
+    host_address::define(program);
+    atomic_scopes::narrow_barrier(program);
+    if nvidia {
+        remainder::call_fmod(program);
+    }
+    arrays::build(program)?;
+    program.run("globaldce,strip-nonlinetable-debuginfo")?;
+    target::apply(program);
+
+    // What a program uses shows only once it is simplified, and the answers then simplify it more.
+    let level = match program.options.level {
+        Level::Debug | Level::Less => "O1",
+        Level::Default => "O2",
+        Level::Aggressive => "O3",
+        Level::Size => "Os",
+        Level::MinimumSize => "Oz",
+    };
+    let open = questions::answer_early(program)?;
+    program.run(&format!("thinlto-pre-link<{level}>"))?;
+    questions::answer_the_rest(program, open)?;
+    program.run(&format!("function(instcombine<no-verify-fixpoint>,simplifycfg),lto<{level}>"))?;
+
+    undefined::refuse(program)?;
+    constant::check_size(program)?;
+    atomic_scopes::narrow(program)?;
+    byte_atomics::pad_variables(program);
+    if nvidia {
+        atomics_on_stack::guard(program)?;
+        atomic_orderings::keep(program)?;
+    }
+    program.manifest.dynamic_stack = dynamic_stack::is_needed(program.module);
+    exports::finish(program)
+}
+
+/// The functions that some pass will call in place of this global or instruction.
+pub fn needs(user: Value) -> &'static [&'static str] {
+    if remainder::is_remainder(user) { &remainder::FUNCTIONS } else { &[] }
+}

@@ -1,0 +1,20 @@
+//! Makes every function one for this GPU, and convergent.
+//!
+//! rustc leaves the second out, so the optimiser could duplicate or move a call that reaches a
+//! barrier or a wave operation. It removes the attribute again where it can prove that none does.
+
+use crate::program::Program;
+
+pub fn apply(program: &Program) {
+    let gpu = program.options.gpu;
+    for function in program.module.functions().filter(|function| function.is_defined()) {
+        function.set_text_attribute("target-cpu", gpu.name());
+        function.set_text_attribute("target-features", gpu.llvm_features());
+        function.add_attribute("convergent");
+        for call in function.instructions() {
+            if call.callee().is_some_and(|callee| !callee.is_function()) {
+                call.add_attribute("convergent");
+            }
+        }
+    }
+}
