@@ -1,13 +1,24 @@
 //! The `cargo gpu-rt` command.
 
+mod build;
+mod build_options;
+mod cache;
+mod cargo_options;
 mod exec;
+mod link;
+mod project;
+mod run;
 mod run_options;
 mod signals;
+mod sysroot;
+mod toolchain;
 
+use std::ffi::OsString;
+use std::fmt::Display;
 use std::io::Write;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use gpu_rt_abi::status;
 
 /// Builds, runs and tests GPU programs, with or without a GPU.
@@ -20,23 +31,61 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Build a package's programs and kernel library into images
+    Build(build::Build),
+    Run(run::Run),
     Exec(exec::Exec),
+    /// Run `cargo check` for a GPU
+    Check(build::Check),
+    /// Run `cargo clippy` for a GPU
+    Clippy(build::Check),
+    Link(link::Link),
 }
 
 fn main() -> ExitCode {
-    let mut arguments: Vec<_> = std::env::args_os().collect();
-    // Cargo passes the subcommand's name first.
-    if arguments.get(1).is_some_and(|first| first == "gpu-rt") {
-        arguments.remove(1);
-    }
-    let cli = Cli::try_parse_from(&arguments).unwrap_or_else(|error| usage(&error));
+    let cli = Cli::try_parse_from(arguments()).unwrap_or_else(|error| usage(&error));
     let result = match cli.command {
+        Command::Build(build) => build.run(),
+        Command::Run(run) => run.run(),
         Command::Exec(exec) => exec.run(),
+        Command::Check(check) => check.run("check"),
+        Command::Clippy(check) => check.run("clippy"),
+        Command::Link(link) => link.run(),
     };
     result.unwrap_or_else(|error| {
         let _ = writeln!(std::io::stderr(), "error: {error:#}");
         ExitCode::from(status::FAULT)
     })
+}
+
+fn arguments() -> Vec<OsString> {
+    let mut words: Vec<_> = std::env::args_os().collect();
+    match words.get(1).and_then(|first| first.to_str()) {
+        // Cargo passes the subcommand's name first.
+        Some("gpu-rt") => drop(words.remove(1)),
+        // rustc passes a long command line in a file, a word to a line.
+        Some(first) => {
+            if let Some(Ok(text)) = first.strip_prefix('@').map(std::fs::read_to_string) {
+                words.splice(
+                    1..2,
+                    text.lines().map(|line| line.replace("\\ ", " ").replace("\\\\", "\\").into()),
+                );
+            }
+        }
+        None => {}
+    }
+    if let Some(subcommand) =
+        words.get(1).and_then(|name| Cli::command().find_subcommand(name).cloned())
+    {
+        let rest = words.split_off(2);
+        words.extend(cargo_options::mark_forwarded(&subcommand, rest));
+    }
+    words
+}
+
+/// Reports a step, in line with cargo's.
+fn status_line(verb: &str, subject: impl Display) {
+    let _ = writeln!(std::io::stderr(), "{verb:>12} {subject}");
 }
 
 /// Ends the process for `--help` or a bad command line. clap's status, 2, could be the program's.

@@ -31,7 +31,7 @@ impl Grid {
     }
 
     /// Refuses what no GPU of the vendor can launch, so that the simulator refuses it too.
-    pub(crate) fn check(&self, vendor: Vendor) -> Result<()> {
+    pub fn check(&self, vendor: Vendor) -> Result<()> {
         self.check_limits(vendor).map_err(|error| error.within("impossible grid"))
     }
 

@@ -1,17 +1,18 @@
 //! Turns the finished module into an image.
 
+use crate::Tools;
 use crate::llvm::space;
 use crate::program::Program;
-use crate::Tools;
 use anyhow::{Context, Result, ensure};
-use gpu_rt_abi::manifest::{ELF_SECTION, PTX_PREFIX};
 use gpu_rt_abi::Vendor;
+use gpu_rt_abi::manifest::{ELF_SECTION, PTX_PREFIX};
 use std::fs;
 use std::process::Command;
 
 pub fn image(program: &Program, tools: &Tools) -> Result<Vec<u8>> {
     if let Some(path) = &program.options.save_ir {
-        fs::write(path, program.module.to_text()).with_context(|| format!("cannot write {}", path.display()))?;
+        fs::write(path, program.module.to_text())
+            .with_context(|| format!("cannot write {}", path.display()))?;
     }
     program.module.verify()?;
     match program.vendor() {
@@ -25,9 +26,12 @@ fn ptx(program: &Program) -> Result<Vec<u8>> {
     let mut text = format!("{PTX_PREFIX}{}\n", program.manifest.to_json());
     for line in String::from_utf8_lossy(&code).lines() {
         // Source lines need no debug target, with which the driver would not optimise.
-        let line = if line.starts_with(".target") { line.trim_end_matches(", debug") } else { line };
+        let line =
+            if line.starts_with(".target") { line.trim_end_matches(", debug") } else { line };
         // ptxas takes only ASCII, even in comments and the names of source files.
-        text.extend(line.chars().map(|character| if character.is_ascii() { character } else { '?' }));
+        text.extend(
+            line.chars().map(|character| if character.is_ascii() { character } else { '?' }),
+        );
         text.push('\n');
     }
     Ok(text.into_bytes())
@@ -47,7 +51,8 @@ fn code_object(program: &Program, tools: &Tools) -> Result<Vec<u8>> {
     let [object, image] = ["image.o", "image"].map(|name| folder.path().join(name));
     fs::write(&object, program.machine.emit(module)?)?;
     let mut lld = Command::new(&tools.lld);
-    lld.args(["-flavor", "gnu", "-shared", "--no-undefined", "--threads=1", "-o"]).args([&image, &object]);
+    lld.args(["-flavor", "gnu", "-shared", "--no-undefined", "--threads=1", "-o"])
+        .args([&image, &object]);
     let output = lld.output().with_context(|| format!("cannot run {}", tools.lld.display()))?;
     ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr).trim_end());
     Ok(fs::read(image)?)

@@ -84,10 +84,16 @@ pub fn take(module: Module, symbols: &Symbols) -> Result<Unnamed> {
 }
 
 /// Each item is a priority, a function, and a global that must be linked for the item to count.
-fn listed(array: Array, items: impl Iterator<Item = Value>, symbols: &Symbols) -> Result<Vec<(Entry, Value)>> {
+fn listed(
+    array: Array,
+    items: impl Iterator<Item = Value>,
+    symbols: &Symbols,
+) -> Result<Vec<(Entry, Value)>> {
     let mut entries = Vec::new();
     for item in items {
-        let [priority, function, key] = item.operands().map(Value::without_casts).collect::<Vec<_>>()[..] else {
+        let [priority, function, key] =
+            item.operands().map(Value::without_casts).collect::<Vec<_>>()[..]
+        else {
             continue;
         };
         if function.is_zero() || (key.is_global() && symbols.meaning(key) != Some(key)) {
@@ -95,7 +101,8 @@ fn listed(array: Array, items: impl Iterator<Item = Value>, symbols: &Symbols) -
         }
         let name = demangled(&function.name());
         let priority = priority.as_number().and_then(|number| u16::try_from(number).ok());
-        let priority = priority.with_context(|| format!("the priority of `{name}` is above 65535"))?;
+        let priority =
+            priority.with_context(|| format!("the priority of `{name}` is above 65535"))?;
         // This is what clang writes for no priority.
         let priority = (priority != u16::MAX).then_some(priority);
         entries.push((Entry { array, priority, name, space: None, place: None }, function));
@@ -111,7 +118,10 @@ fn in_section(variable: Value, entries: &mut Vec<(Entry, Value)>) -> Result<()> 
     let section = variable.section();
     let name = || demangled(&variable.name());
     if section.starts_with(".ctors") || section.starts_with(".dtors") {
-        bail!("`{}` is in `{section}`, which nothing runs; use `.init_array` or `.fini_array`", name());
+        bail!(
+            "`{}` is in `{section}`, which nothing runs; use `.init_array` or `.fini_array`",
+            name()
+        );
     }
     let Some((array, suffix)) = array_of(&section) else { return Ok(()) };
     let entry = parse_suffix(array, suffix).with_context(|| {
@@ -124,11 +134,13 @@ fn in_section(variable: Value, entries: &mut Vec<(Entry, Value)>) -> Result<()> 
     let mut pending = Vec::from_iter(variable.initializer());
     while let Some(part) = pending.pop().map(Value::without_casts) {
         if part.is_function() {
-            let name = if entry.place.is_some() { entry.name.clone() } else { demangled(&part.name()) };
+            let name =
+                if entry.place.is_some() { entry.name.clone() } else { demangled(&part.name()) };
             entries.push((Entry { name, ..entry.clone() }, part));
         } else if !part.is_zero() && variable.module().size_of(part.ty()) != 0 {
             let inner = Vec::from_iter(part.operands());
-            let is_list = part.ty().space().is_none() && part.opcode().is_none() && !inner.is_empty();
+            let is_list =
+                part.ty().space().is_none() && part.opcode().is_none() && !inner.is_empty();
             ensure!(is_list, "`{}` is in `{section}`, but does not hold function pointers", name());
             pending.extend(inner.into_iter().rev());
         }
@@ -147,7 +159,9 @@ fn parse_suffix(array: Array, suffix: &str) -> Option<Entry> {
     if label.is_empty() {
         return Some(Entry { priority: Some(priority.try_into().ok()?), ..plain });
     }
-    let [".rust", turn, line, column, what, name, file] = label.splitn(7, '|').collect::<Vec<_>>()[..] else {
+    let [".rust", turn, line, column, what, name, file] =
+        label.splitn(7, '|').collect::<Vec<_>>()[..]
+    else {
         return None;
     };
     let space = match what {

@@ -50,9 +50,14 @@ impl Bitcode {
     fn new(name: String, role: Role, file: Rc<Mmap>, range: Range<usize>) -> Result<Self> {
         let bytes = file.get(range.clone()).with_context(|| format!("{name} is cut short"))?;
         if bytes.starts_with(&object::elf::ELFMAG) {
-            bail!("{name} is machine code, and only LLVM bitcode can be linked; compile it with `cargo gpu-rt cc -c`");
+            bail!(
+                "{name} is machine code, and only LLVM bitcode can be linked; compile it with `cargo gpu-rt cc -c`"
+            );
         }
-        ensure!(bytes.starts_with(b"BC\xc0\xde"), "{name} is neither LLVM bitcode nor an archive of it");
+        ensure!(
+            bytes.starts_with(b"BC\xc0\xde"),
+            "{name} is neither LLVM bitcode nor an archive of it"
+        );
         Ok(Self { name, role, file, range })
     }
 
@@ -66,9 +71,14 @@ pub fn open(inputs: &[Input]) -> Result<Vec<Bitcode>> {
     let mut found = Vec::new();
     for input in inputs {
         let file = map(&input.path)?;
-        if [object::archive::MAGIC, object::archive::THIN_MAGIC].iter().any(|magic| file.starts_with(magic)) {
+        if [object::archive::MAGIC, object::archive::THIN_MAGIC]
+            .iter()
+            .any(|magic| file.starts_with(magic))
+        {
             let members = members(input, &file);
-            found.extend(members.with_context(|| format!("in the archive {}", input.path.display()))?);
+            found.extend(
+                members.with_context(|| format!("in the archive {}", input.path.display()))?,
+            );
         } else {
             found.push(Bitcode::whole(input.path.display().to_string(), Role::Object, file)?);
         }
@@ -93,7 +103,12 @@ fn members(input: &Input, file: &Rc<Mmap>) -> Result<Vec<Bitcode>> {
             Bitcode::whole(name, role, map(&folder.join(&*own_name))?)?
         } else {
             let (start, length) = member.file_range();
-            Bitcode::new(name, role, file.clone(), start as usize..start.saturating_add(length) as usize)?
+            Bitcode::new(
+                name,
+                role,
+                file.clone(),
+                start as usize..start.saturating_add(length) as usize,
+            )?
         });
     }
     Ok(found)

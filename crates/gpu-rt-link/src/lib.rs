@@ -82,7 +82,14 @@ pub struct Options {
 impl Options {
     /// An optimised build with one startup kernel.
     pub fn new(gpu: Gpu) -> Self {
-        Self { gpu, level: Level::Default, split: false, init_kernels: true, exports: Vec::new(), save_ir: None }
+        Self {
+            gpu,
+            level: Level::Default,
+            split: false,
+            init_kernels: true,
+            exports: Vec::new(),
+            save_ir: None,
+        }
     }
 }
 

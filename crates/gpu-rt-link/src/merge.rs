@@ -13,7 +13,8 @@ use gpu_rt_abi::symbols::{BEGIN, END, HOST, PLAIN_INIT_FINI, START, STATE};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub fn merge<'a>(context: Context, files: &[Bitcode], options: &'a Options) -> Result<Program<'a>> {
-    let units = files.iter().map(|file| read(context, file, options)).collect::<Result<Vec<_>>>()?;
+    let units =
+        files.iter().map(|file| read(context, file, options)).collect::<Result<Vec<_>>>()?;
     let (symbols, units) = Symbols::resolve(&units)?;
     ensure!(
         symbols.get(names::RUNTIME).is_some(),
@@ -27,7 +28,8 @@ pub fn merge<'a>(context: Context, files: &[Bitcode], options: &'a Options) -> R
     let mut roots = Vec::from_iter(exported.iter().filter_map(|name| symbols.get(name)));
     let mut lists = Vec::new();
     for (index, unit) in units.iter().enumerate() {
-        let found = entries::take(unit.module, &symbols).with_context(|| format!("in {}", unit.name))?;
+        let found =
+            entries::take(unit.module, &symbols).with_context(|| format!("in {}", unit.name))?;
         let (entries, functions): (Vec<_>, Vec<_>) = found.entries.into_iter().unzip();
         if !functions.is_empty() || !found.used.is_empty() {
             // Linking changes every handle, so these travel in a variable.
@@ -63,12 +65,23 @@ pub fn merge<'a>(context: Context, files: &[Bitcode], options: &'a Options) -> R
         list.set_section("llvm.metadata");
     }
     let Reach { wanted_by, .. } = reach;
- Ok(Program { module, machine, options, manifest, entries, has_init: false, has_fini: false, exported, wanted_by })
+    Ok(Program {
+        module,
+        machine,
+        options,
+        manifest,
+        entries,
+        has_init: false,
+        has_fini: false,
+        exported,
+        wanted_by,
+    })
 }
 
 fn read<'a>(context: Context, file: &'a Bitcode, options: &Options) -> Result<Unit<'a>> {
     let name = file.name.as_str();
-    let module = context.read_lazily(name, file.bytes()).with_context(|| format!("cannot read {name}"))?;
+    let module =
+        context.read_lazily(name, file.bytes()).with_context(|| format!("cannot read {name}"))?;
     let (found, wanted) = (module.triple(), options.gpu.vendor().triple());
     ensure!(
         found.split('-').next() == wanted.split('-').next(),
@@ -82,7 +95,10 @@ fn read<'a>(context: Context, file: &'a Bitcode, options: &Options) -> Result<Un
 fn describe(symbols: &Symbols, options: &Options) -> Result<Manifest> {
     let manifest = Manifest { version: gpu_rt_abi::VERSION, ..Manifest::default() };
     if symbols.get("main").is_some() {
-        return Ok(Manifest { kind: if options.split { Kind::Split } else { Kind::Single }, ..manifest });
+        return Ok(Manifest {
+            kind: if options.split { Kind::Split } else { Kind::Single },
+            ..manifest
+        });
     }
     let own = symbols.kernels().filter(|name| !names::RUNTIME_KERNELS.contains(name));
     let mut kernels = Vec::from_iter(own.map(String::from));
@@ -101,9 +117,15 @@ fn exported(manifest: &Manifest, symbols: &Symbols, options: &Options) -> Vec<St
         Kind::Library => &[HOST, STATE, PLAIN_INIT_FINI[0], PLAIN_INIT_FINI[1]],
     };
     let variables = options.exports.iter().filter(|name| {
-        manifest.kind == Kind::Library && symbols.is_users(name) && symbols.get(name).is_some_and(Value::is_variable)
+        manifest.kind == Kind::Library
+            && symbols.is_users(name)
+            && symbols.get(name).is_some_and(Value::is_variable)
     });
-    runtime.iter().map(|&name| name.into()).chain(manifest.kernels.iter().chain(variables).cloned()).collect()
+    runtime
+        .iter()
+        .map(|&name| name.into())
+        .chain(manifest.kernels.iter().chain(variables).cloned())
+        .collect()
 }
 
 /// An external array of pointers to `globals`.
@@ -144,7 +166,8 @@ impl Reach {
                         Some(definition) => pending.push(definition),
                         None if used.is_intrinsic() => {}
                         None => {
-                            let place = || format!("`{}` in {}", demangled(&global.name()), files[&module]);
+                            let place =
+                                || format!("`{}` in {}", demangled(&global.name()), files[&module]);
                             reach.wanted_by.entry(used.name().into()).or_insert_with(place);
                         }
                     });
@@ -159,7 +182,9 @@ impl Reach {
 /// that are reached become external, and all others local.
 fn prepare(module: Module, symbols: &Symbols, reached: &FxHashSet<Value>) {
     module.globals().for_each(Value::leave_comdat);
-    let inlinable = module.globals().filter(|global| global.linkage() == Linkage::LLVMAvailableExternallyLinkage);
+    let inlinable = module
+        .globals()
+        .filter(|global| global.linkage() == Linkage::LLVMAvailableExternallyLinkage);
     for global in Vec::from_iter(definitions(module).chain(inlinable)) {
         if reached.contains(&global) {
             global.set_linkage(Linkage::LLVMExternalLinkage);
@@ -169,7 +194,9 @@ fn prepare(module: Module, symbols: &Symbols, reached: &FxHashSet<Value>) {
             let name = global.name().into_owned();
             global.set_name("");
             global.replace_uses(match (global.content_type(), global.ty().space()) {
-                (ty, _) if ty.kind() == crate::llvm::TypeKind::LLVMFunctionTypeKind => module.declare_function(&name, ty),
+                (ty, _) if ty.kind() == crate::llvm::TypeKind::LLVMFunctionTypeKind => {
+                    module.declare_function(&name, ty)
+                }
                 (ty, space) => module.declare_variable(&name, ty, space.unwrap_or_default()),
             });
         }

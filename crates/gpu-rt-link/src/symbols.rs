@@ -53,9 +53,12 @@ impl Symbols {
         let mut searched = 0;
         while let Some(&index) = linked.get(searched).filter(|_| !offered.is_empty()) {
             searched += 1;
-            let wanted = |global: &Value| !global.is_defined() && global.linkage() != Linkage::LLVMExternalWeakLinkage;
+            let wanted = |global: &Value| {
+                !global.is_defined() && global.linkage() != Linkage::LLVMExternalWeakLinkage
+            };
             for name in units[index].module.globals().filter(wanted).map(Value::name) {
-                let missing = symbols.0.get(&*name).is_none_or(|found| found.strength == Strength::Fallback);
+                let missing =
+                    symbols.0.get(&*name).is_none_or(|found| found.strength == Strength::Fallback);
                 if let (true, Some(&member)) = (missing, offered.get(&name)) {
                     symbols.add(units, member)?;
                     linked.push(member);
@@ -75,8 +78,12 @@ impl Symbols {
             };
             let new = Definition { value, strength, unit };
             let best = self.0.entry(value.name().into()).or_insert(new);
-            if best.unit != unit && best.strength == Strength::Strong && strength == Strength::Strong {
-                let (name, first, second) = (demangled(&value.name()), units[best.unit].name, units[unit].name);
+            if best.unit != unit
+                && best.strength == Strength::Strong
+                && strength == Strength::Strong
+            {
+                let (name, first, second) =
+                    (demangled(&value.name()), units[best.unit].name, units[unit].name);
                 bail!("`{name}` is defined twice: in {first} and in {second}");
             }
             if (strength, Reverse(unit)) > (best.strength, Reverse(best.unit)) {
@@ -110,6 +117,8 @@ impl Symbols {
 /// Those that other modules can name.
 pub fn definitions(module: Module) -> impl Iterator<Item = Value> {
     module.globals().filter(|global| {
-        global.is_defined() && !global.is_local() && global.linkage() != Linkage::LLVMAppendingLinkage
+        global.is_defined()
+            && !global.is_local()
+            && global.linkage() != Linkage::LLVMAppendingLinkage
     })
 }

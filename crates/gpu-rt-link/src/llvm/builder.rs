@@ -14,7 +14,10 @@ impl Builder {
     pub fn new_block(function: Value) -> Self {
         let context = function.context().0;
         let builder = llvm!(LLVMCreateBuilderInContext(context));
-        llvm!(LLVMPositionBuilderAtEnd(builder, llvm!(LLVMAppendBasicBlockInContext(context, function.0, UNNAMED))));
+        llvm!(LLVMPositionBuilderAtEnd(
+            builder,
+            llvm!(LLVMAppendBasicBlockInContext(context, function.0, UNNAMED))
+        ));
         Self(builder)
     }
 
@@ -72,10 +75,14 @@ impl Builder {
         let (from, builder) = (value.ty(), self.0);
         Some(Value(match (from.space(), from.bits(), to.space(), to.bits()) {
             _ if from == to => value.0,
-            (Some(_), _, Some(_), _) => llvm!(LLVMBuildAddrSpaceCast(builder, value.0, to.0, UNNAMED)),
+            (Some(_), _, Some(_), _) => {
+                llvm!(LLVMBuildAddrSpaceCast(builder, value.0, to.0, UNNAMED))
+            }
             (Some(_), _, _, Some(_)) => llvm!(LLVMBuildPtrToInt(builder, value.0, to.0, UNNAMED)),
             (_, Some(_), Some(_), _) => llvm!(LLVMBuildIntToPtr(builder, value.0, to.0, UNNAMED)),
-            (_, Some(_), _, Some(_)) => llvm!(LLVMBuildIntCast2(builder, value.0, to.0, 0, UNNAMED)),
+            (_, Some(_), _, Some(_)) => {
+                llvm!(LLVMBuildIntCast2(builder, value.0, to.0, 0, UNNAMED))
+            }
             _ => return None,
         }))
     }

@@ -20,7 +20,11 @@ impl Context {
         let errors = Errors::default();
         let context = llvm!(LLVMContextCreate());
         llvm!(LLVMContextSetDiscardValueNames(context, 1));
-        llvm!(LLVMContextSetDiagnosticHandler(context, Some(keep_error), (&raw const errors).cast_mut().cast()));
+        llvm!(LLVMContextSetDiagnosticHandler(
+            context,
+            Some(keep_error),
+            (&raw const errors).cast_mut().cast()
+        ));
         let result = work(Self(context));
         llvm!(LLVMContextDispose(context));
         result
@@ -33,7 +37,8 @@ impl Context {
     /// Reads all but the functions' bodies. `bitcode` must outlive the context.
     pub fn read_lazily(self, name: &str, bitcode: &[u8]) -> Result<Module> {
         let (start, name) = (bitcode.as_ptr().cast(), c_string(name));
-        let buffer = llvm!(LLVMCreateMemoryBufferWithMemoryRange(start, bitcode.len(), name.as_ptr(), 0));
+        let buffer =
+            llvm!(LLVMCreateMemoryBufferWithMemoryRange(start, bitcode.len(), name.as_ptr(), 0));
         let mut module = null_mut();
         let failed = llvm!(LLVMGetBitcodeModuleInContext2(self.0, buffer, &mut module));
         self.check(failed)?;
@@ -43,7 +48,8 @@ impl Context {
     /// Fails with what LLVM has reported, if anything.
     pub(super) fn check(self, failed: LLVMBool) -> Result<()> {
         // SAFETY: `scope` set this pointer, and its target outlives the context.
-        let errors = unsafe { &*llvm!(LLVMContextGetDiagnosticContext(self.0)).cast::<Errors>() }.take();
+        let errors =
+            unsafe { &*llvm!(LLVMContextGetDiagnosticContext(self.0)).cast::<Errors>() }.take();
         if failed != 0 || !errors.is_empty() {
             bail!("{}", errors.join("\n"));
         }

@@ -18,7 +18,8 @@ impl Value {
 
     /// Whether this module has the definition, and not merely a copy for inlining.
     pub fn is_defined(self) -> bool {
-        llvm!(LLVMIsDeclaration(self.0)) == 0 && self.linkage() != Linkage::LLVMAvailableExternallyLinkage
+        llvm!(LLVMIsDeclaration(self.0)) == 0
+            && self.linkage() != Linkage::LLVMAvailableExternallyLinkage
     }
 
     pub fn linkage(self) -> Linkage {
@@ -104,8 +105,10 @@ impl Value {
     }
 
     pub fn is_kernel(self) -> bool {
-        const KERNELS: [u32; 2] =
-            [LLVMCallConv::LLVMPTXKernelCallConv as u32, LLVMCallConv::LLVMAMDGPUKERNELCallConv as u32];
+        const KERNELS: [u32; 2] = [
+            LLVMCallConv::LLVMPTXKernelCallConv as u32,
+            LLVMCallConv::LLVMAMDGPUKERNELCallConv as u32,
+        ];
         self.is_function() && KERNELS.contains(&self.calling_convention())
     }
 
@@ -118,12 +121,18 @@ impl Value {
     }
 
     pub fn parameters(self) -> Vec<Self> {
-        (0..llvm!(LLVMCountParams(self.0))).map(|index| Self(llvm!(LLVMGetParam(self.0, index)))).collect()
+        (0..llvm!(LLVMCountParams(self.0)))
+            .map(|index| Self(llvm!(LLVMGetParam(self.0, index))))
+            .collect()
     }
 
     pub fn instructions(self) -> impl Iterator<Item = Self> {
         chain(llvm!(LLVMGetFirstBasicBlock(self.0)), |block| llvm!(LLVMGetNextBasicBlock(block)))
-            .flat_map(|block| chain(llvm!(LLVMGetFirstInstruction(block)), |this| llvm!(LLVMGetNextInstruction(this))))
+            .flat_map(|block| {
+                chain(llvm!(LLVMGetFirstInstruction(block)), |this| {
+                    llvm!(LLVMGetNextInstruction(this))
+                })
+            })
             .map(Self)
     }
 

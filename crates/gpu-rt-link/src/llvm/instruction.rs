@@ -20,10 +20,6 @@ impl Value {
         Type(llvm!(LLVMGetCalledFunctionType(self.0)))
     }
 
-    pub fn set_callee(self, callee: Self) {
-        self.set_operand(llvm!(LLVMGetNumOperands(self.0)) as u32 - 1, callee);
-    }
-
     /// Gives this instruction's uses to `by`, and erases it.
     pub fn replace_instruction(self, by: Self) {
         if !self.ty().is_void() {
@@ -45,7 +41,10 @@ impl Value {
     /// An atomic's ordering: for a compare-exchange, on success and on failure.
     pub fn orderings(self) -> [Ordering; 2] {
         if self.opcode() == Some(Opcode::LLVMAtomicCmpXchg) {
-            [llvm!(LLVMGetCmpXchgSuccessOrdering(self.0)), llvm!(LLVMGetCmpXchgFailureOrdering(self.0))]
+            [
+                llvm!(LLVMGetCmpXchgSuccessOrdering(self.0)),
+                llvm!(LLVMGetCmpXchgFailureOrdering(self.0)),
+            ]
         } else {
             [llvm!(LLVMGetOrdering(self.0)); 2]
         }
@@ -67,7 +66,8 @@ impl Value {
     /// Adds metadata without content, such as `invariant.load`.
     pub fn mark(self, name: &str) {
         let context = self.context().0;
-        let kind = llvm!(LLVMGetMDKindIDInContext(context, name.as_ptr().cast(), name.len() as u32));
+        let kind =
+            llvm!(LLVMGetMDKindIDInContext(context, name.as_ptr().cast(), name.len() as u32));
         let empty = llvm!(LLVMMDNodeInContext2(context, null_mut(), 0));
         llvm!(LLVMSetMetadata(self.0, kind, llvm!(LLVMMetadataAsValue(context, empty))));
     }

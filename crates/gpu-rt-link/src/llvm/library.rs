@@ -22,7 +22,9 @@ macro_rules! llvm {
         };
         let function = $crate::llvm::library::find(&ADDRESS, stringify!($name), declared);
         // SAFETY: the signature is LLVM's own, and the handles are live: see the parent module.
-        unsafe { function($($argument),*) }
+        #[allow(unused_unsafe, reason = "one call may be an argument of another")]
+        let result = unsafe { function($($argument),*) };
+ result
     }};
 }
 
@@ -49,7 +51,8 @@ fn look_up(name: &str) -> *mut c_void {
 pub fn load(path: &Path) -> Result<()> {
     static TARGETS: OnceLock<()> = OnceLock::new();
     // SAFETY: libLLVM's initialisers only register its own options.
-    let library = unsafe { Library::new(path) }.with_context(|| format!("cannot load {}", path.display()))?;
+    let library =
+        unsafe { Library::new(path) }.with_context(|| format!("cannot load {}", path.display()))?;
     LIBRARY.get_or_init(|| library);
     TARGETS.get_or_init(|| {
         llvm!(LLVMInstallFatalErrorHandler(Some(fatal)));

@@ -14,7 +14,8 @@ pub struct Machine {
 
 impl Machine {
     pub fn new(gpu: Gpu, optimised: bool) -> Result<Self> {
-        let [triple, cpu, features] = [gpu.vendor().triple(), gpu.name(), gpu.llvm_features()].map(c_string);
+        let [triple, cpu, features] =
+            [gpu.vendor().triple(), gpu.name(), gpu.llvm_features()].map(c_string);
         let (mut target, mut error) = (null_mut(), null_mut());
         let failed = llvm!(LLVMGetTargetFromTriple(triple.as_ptr(), &mut target, &mut error));
         ensure!(failed == 0, "{}", taken(error));
@@ -44,12 +45,22 @@ impl Machine {
 
     /// Runs a pipeline, written as for `opt -passes`.
     pub fn run(&self, module: Module, passes: &str) -> Result<()> {
-        check(llvm!(LLVMRunPasses(module.0, c_string(passes).as_ptr(), self.machine, self.options)))?;
+        check(llvm!(LLVMRunPasses(
+            module.0,
+            c_string(passes).as_ptr(),
+            self.machine,
+            self.options
+        )))?;
         module.context().check(0)
     }
 
     pub fn run_on_function(&self, function: Value, passes: &str) -> Result<()> {
-        check(llvm!(LLVMRunPassesOnFunction(function.0, c_string(passes).as_ptr(), self.machine, self.options)))
+        check(llvm!(LLVMRunPassesOnFunction(
+            function.0,
+            c_string(passes).as_ptr(),
+            self.machine,
+            self.options
+        )))
     }
 
     /// PTX text, or an AMDGPU object file.
@@ -59,7 +70,13 @@ impl Machine {
             Vendor::Amd => LLVMCodeGenFileType::LLVMObjectFile,
         };
         let (mut buffer, mut error) = (null_mut(), null_mut());
-        let failed = llvm!(LLVMTargetMachineEmitToMemoryBuffer(self.machine, module.0, form, &mut error, &mut buffer));
+        let failed = llvm!(LLVMTargetMachineEmitToMemoryBuffer(
+            self.machine,
+            module.0,
+            form,
+            &mut error,
+            &mut buffer
+        ));
         ensure!(failed == 0, "{}", taken(error));
         let (start, length) = (llvm!(LLVMGetBufferStart(buffer)), llvm!(LLVMGetBufferSize(buffer)));
         // SAFETY: these are the buffer's bytes, and it is freed after the copy.

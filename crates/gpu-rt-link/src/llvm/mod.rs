@@ -19,9 +19,8 @@ pub use builder::Builder;
 pub use context::Context;
 pub use library::load;
 pub use llvm_sys::{
-    LLVMAtomicOrdering as Ordering, LLVMAtomicRMWBinOp as AtomicOperation,
-    LLVMLinkage as Linkage, LLVMOpcode as Opcode,
-    LLVMTypeKind as TypeKind, LLVMValueKind as ValueKind,
+    LLVMAtomicOrdering as Ordering, LLVMAtomicRMWBinOp as AtomicOperation, LLVMLinkage as Linkage,
+    LLVMOpcode as Opcode, LLVMTypeKind as TypeKind, LLVMValueKind as ValueKind,
 };
 pub use machine::Machine;
 pub use module::Module;
@@ -62,8 +61,11 @@ fn borrowed<'a>(start: *const c_char, length: usize) -> Cow<'a, str> {
 
 /// A copy of a C string that LLVM owns, or of null.
 fn copied(text: *const c_char) -> String {
+    if text.is_null() {
+        return String::new();
+    }
     // SAFETY: LLVM gave this pointer.
-    (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) }.to_string_lossy().into()).unwrap_or_default()
+    unsafe { CStr::from_ptr(text) }.to_string_lossy().into()
 }
 
 /// A message that LLVM has handed over.

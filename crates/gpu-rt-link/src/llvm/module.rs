@@ -19,7 +19,8 @@ impl Module {
     }
 
     pub fn functions(self) -> impl Iterator<Item = Value> {
-        chain(llvm!(LLVMGetFirstFunction(self.0)), |this| llvm!(LLVMGetNextFunction(this))).map(Value)
+        chain(llvm!(LLVMGetFirstFunction(self.0)), |this| llvm!(LLVMGetNextFunction(this)))
+            .map(Value)
     }
 
     pub fn variables(self) -> impl Iterator<Item = Value> {
@@ -27,7 +28,8 @@ impl Module {
     }
 
     pub fn aliases(self) -> impl Iterator<Item = Value> {
-        chain(llvm!(LLVMGetFirstGlobalAlias(self.0)), |this| llvm!(LLVMGetNextGlobalAlias(this))).map(Value)
+        chain(llvm!(LLVMGetFirstGlobalAlias(self.0)), |this| llvm!(LLVMGetNextGlobalAlias(this)))
+            .map(Value)
     }
 
     pub fn globals(self) -> impl Iterator<Item = Value> {
@@ -46,6 +48,15 @@ impl Module {
         Value::new(llvm!(LLVMGetNamedGlobalWithLength(self.0, name.as_ptr().cast(), name.len())))
     }
 
+    /// Erases the function or variable of this name, if there is one and nothing uses it.
+    pub fn erase_unused(self, name: &str) {
+        if let Some(global) =
+            self.function(name).or(self.variable(name)).filter(|global| !global.is_used())
+        {
+            global.erase();
+        }
+    }
+
     pub fn declare_function(self, name: &str, signature: Type) -> Value {
         Value(llvm!(LLVMAddFunction(self.0, c_string(name).as_ptr(), signature.0)))
     }
@@ -60,7 +71,12 @@ impl Module {
     }
 
     /// A local function. `body` is given its first block and its parameters.
-    pub fn define_function(self, name: &str, signature: Type, body: impl FnOnce(&Builder, &[Value])) -> Value {
+    pub fn define_function(
+        self,
+        name: &str,
+        signature: Type,
+        body: impl FnOnce(&Builder, &[Value]),
+    ) -> Value {
         let function = self.declare_function(name, signature);
         function.set_linkage(Linkage::LLVMInternalLinkage);
         function.add_attribute("nounwind");
@@ -110,7 +126,11 @@ impl Module {
 
     pub fn verify(self) -> Result<()> {
         let mut message = null_mut();
-        let failed = llvm!(LLVMVerifyModule(self.0, LLVMVerifierFailureAction::LLVMReturnStatusAction, &mut message));
+        let failed = llvm!(LLVMVerifyModule(
+            self.0,
+            LLVMVerifierFailureAction::LLVMReturnStatusAction,
+            &mut message
+        ));
         let message = taken(message);
         ensure!(failed == 0, "the linked program is not valid LLVM IR: {message}");
         Ok(())

@@ -42,7 +42,8 @@ impl Type {
 
     /// The address space, if this is a pointer.
     pub fn space(self) -> Option<u32> {
-        (self.kind() == TypeKind::LLVMPointerTypeKind).then(|| llvm!(LLVMGetPointerAddressSpace(self.0)))
+        (self.kind() == TypeKind::LLVMPointerTypeKind)
+            .then(|| llvm!(LLVMGetPointerAddressSpace(self.0)))
     }
 
     /// The width, if this is an integer.

@@ -10,7 +10,10 @@ use std::iter::successors;
 pub struct Value(pub(super) LLVMValueRef);
 
 /// One of LLVM's linked lists. The next link is read early, so the current item may be erased.
-pub(super) fn chain<T>(first: *mut T, next: impl Fn(*mut T) -> *mut T) -> impl Iterator<Item = *mut T> {
+pub(super) fn chain<T>(
+    first: *mut T,
+    next: impl Fn(*mut T) -> *mut T,
+) -> impl Iterator<Item = *mut T> {
     let present = |item: *mut T| (!item.is_null()).then_some(item);
     successors(present(first), move |&item| present(next(item)))
 }
@@ -71,7 +74,8 @@ impl Value {
     }
 
     pub fn as_number(self) -> Option<u64> {
-        (self.kind() == ValueKind::LLVMConstantIntValueKind).then(|| llvm!(LLVMConstIntGetZExtValue(self.0)))
+        (self.kind() == ValueKind::LLVMConstantIntValueKind)
+            .then(|| llvm!(LLVMConstIntGetZExtValue(self.0)))
     }
 
     /// Of an instruction or a constant expression.

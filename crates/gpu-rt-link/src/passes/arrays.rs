@@ -13,15 +13,20 @@ use gpu_rt_abi::manifest::{self, Manifest};
 const CALLS_IN_ONE_FUNCTION: usize = 256;
 
 pub fn build(program: &mut Program) -> Result<()> {
-    let entries = Vec::from_iter(std::mem::take(&mut program.entries).into_iter().zip(program.entry_functions()));
-    program.module.variable(Program::ENTRY_FUNCTIONS).map(Value::erase);
+    let entries = Vec::from_iter(
+        std::mem::take(&mut program.entries).into_iter().zip(program.entry_functions()),
+    );
+    program.module.erase_unused(Program::ENTRY_FUNCTIONS);
     describe(&mut program.manifest, &entries);
 
     // A constant object without a drop has an entry that does nothing, and should cost nothing.
-    let [preinit, init, fini, block] = [Array::Preinit, Array::Init, Array::Fini, Array::Block].map(|array| {
-        let of_array = entries.iter().filter(|(entry, function)| entry.array == array && !is_empty(*function));
-        Vec::from_iter(of_array.map(|&(_, function)| function))
-    });
+    let [preinit, init, fini, block] = [Array::Preinit, Array::Init, Array::Fini, Array::Block]
+        .map(|array| {
+            let of_array = entries
+                .iter()
+                .filter(|(entry, function)| entry.array == array && !is_empty(*function));
+            Vec::from_iter(of_array.map(|&(_, function)| function))
+        });
     program.has_init = !preinit.is_empty() || !init.is_empty();
     program.has_fini = !fini.is_empty();
     questions::answer(program, "has_shared", (!block.is_empty()).into());
@@ -52,7 +57,8 @@ fn describe(manifest: &mut Manifest, entries: &[(Entry, Value)]) {
         }
         if let Some(space) = *space {
             let mut callees = function.instructions().filter_map(Value::callee);
-            let destroyed = callees.any(|callee| [names::REGISTER_STATIC, SHARED_DROP].contains(&&*callee.name()));
+            let destroyed = callees
+                .any(|callee| [names::REGISTER_STATIC, SHARED_DROP].contains(&&*callee.name()));
             manifest.objects.push(manifest::Object { name: name.clone(), space, destroyed });
         }
     }
@@ -60,8 +66,10 @@ fn describe(manifest: &mut Manifest, entries: &[(Entry, Value)]) {
 }
 
 fn is_empty(function: Value) -> bool {
-    let mut work = function.instructions().filter(|instruction| instruction.opcode() != Some(Opcode::LLVMBr));
-    work.next().is_some_and(|first| first.opcode() == Some(Opcode::LLVMRet)) && work.next().is_none()
+    let mut work =
+        function.instructions().filter(|instruction| instruction.opcode() != Some(Opcode::LLVMBr));
+    work.next().is_some_and(|first| first.opcode() == Some(Opcode::LLVMRet))
+        && work.next().is_none()
 }
 
 fn call_directly(program: &Program, walk: &str, functions: &[Value]) -> Result<()> {
@@ -75,25 +83,36 @@ fn call_directly(program: &Program, walk: &str, functions: &[Value]) -> Result<(
 /// A function that passes its parameters to each of `functions` in turn.
 fn caller(program: &Program, signature: Type, functions: &[Value]) -> Result<Value> {
     if functions.len() > CALLS_IN_ONE_FUNCTION {
-        let parts = functions.chunks(CALLS_IN_ONE_FUNCTION).map(|part| caller(program, signature, part));
+        let parts =
+            functions.chunks(CALLS_IN_ONE_FUNCTION).map(|part| caller(program, signature, part));
         let parts = parts.collect::<Result<Vec<_>>>()?;
         parts.iter().for_each(|part| part.add_attribute("noinline"));
         return caller(program, signature, &parts);
     }
     let mut result = Ok(());
-    let caller = program.module.define_function("__gpu_rt_entry", signature, |builder, parameters| {
-        result = functions.iter().try_for_each(|&function| call_adapted(builder, function, parameters).map(drop));
-        builder.finish();
-    });
+    let caller =
+        program.module.define_function("__gpu_rt_entry", signature, |builder, parameters| {
+            result = functions
+                .iter()
+                .try_for_each(|&function| call_adapted(builder, function, parameters).map(drop));
+            builder.finish();
+        });
     result.map(|()| caller)
 }
 
 /// Only if something still reads the array. PTX needs each entry to have the walk's exact signature.
-fn define_bounds(program: &Program, array: &str, signature: Type, functions: &[Value]) -> Result<()> {
+fn define_bounds(
+    program: &Program,
+    array: &str,
+    signature: Type,
+    functions: &[Value],
+) -> Result<()> {
     let module = program.module;
     let bounds = ["start", "end"].map(|side| module.variable(&format!("__{array}_array_{side}")));
     let bounds = bounds.map(|bound| bound.filter(|bound| !bound.is_defined()));
-    let is_read = |value: Value| value.users().any(|user| !user.is_constant() || user.is_global() || user.is_used());
+    let is_read = |value: Value| {
+        value.users().any(|user| !user.is_constant() || user.is_global() || user.is_used())
+    };
     if !bounds.into_iter().flatten().any(is_read) {
         return Ok(());
     }

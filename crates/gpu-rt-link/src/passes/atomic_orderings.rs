@@ -8,7 +8,9 @@ use anyhow::Result;
 use gpu_rt_abi::Vendor;
 
 pub fn keep(program: &Program) -> Result<()> {
-    let updates = || program.module.instructions().filter(|instruction| instruction.atomic_operation().is_some());
+    let updates = || {
+        program.module.instructions().filter(|instruction| instruction.atomic_operation().is_some())
+    };
     if updates().next().is_none() {
         return Ok(());
     }
@@ -68,7 +70,9 @@ fn rewrite(update: Value, scope: &str) {
         Ordering::LLVMAtomicOrderingAcquire => (String::new(), "acquire"),
         Ordering::LLVMAtomicOrderingRelease => (String::new(), "release"),
         Ordering::LLVMAtomicOrderingAcquireRelease => (String::new(), "acq_rel"),
-        Ordering::LLVMAtomicOrderingSequentiallyConsistent => (format!("fence.sc.{scope};\n\t"), "acq_rel"),
+        Ordering::LLVMAtomicOrderingSequentiallyConsistent => {
+            (format!("fence.sc.{scope};\n\t"), "acq_rel")
+        }
         _ => (String::new(), "relaxed"),
     };
     let space = match address.ty().space() {

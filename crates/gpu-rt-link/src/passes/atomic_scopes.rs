@@ -36,7 +36,9 @@ pub fn narrow(program: &Program) -> Result<()> {
     let [block, device] = names(program.vendor()).map(|name| context.scope_id(name));
     let system = context.scope_id("");
     for atomic in program.module.instructions() {
-        let Some(base) = atomic.atomic_address().filter(|_| atomic.scope() == system).map(Value::base) else {
+        let Some(base) =
+            atomic.atomic_address().filter(|_| atomic.scope() == system).map(Value::base)
+        else {
             continue;
         };
         if base.is_variable() && base.section() == DEVICE_ONLY {
@@ -53,6 +55,10 @@ pub fn narrow(program: &Program) -> Result<()> {
             atomic.set_scope(block);
         }
     }
-    program.module.variables().filter(|variable| variable.section() == DEVICE_ONLY).for_each(|own| own.set_section(""));
+    program
+        .module
+        .variables()
+        .filter(|variable| variable.section() == DEVICE_ONLY)
+        .for_each(|own| own.set_section(""));
     Ok(())
 }

@@ -12,7 +12,9 @@ pub fn is_needed(module: Module) -> bool {
             match instruction.callee() {
                 Some(callee) if callee.is_function() => drop(calls.add_edge(function, callee, ())),
                 Some(callee) if callee.kind() != ValueKind::LLVMInlineAsmValueKind => return true,
-                _ if instruction.opcode() == Some(Opcode::LLVMAlloca) && !instruction.operand(0).is_constant() => {
+                _ if instruction.opcode() == Some(Opcode::LLVMAlloca)
+                    && !instruction.operand(0).is_constant() =>
+                {
                     return true;
                 }
                 _ => {}

@@ -6,7 +6,8 @@ use crate::program::Program;
 
 pub fn define(program: &Program) {
     let Some(host) = program.module.variable(gpu_rt_abi::symbols::HOST) else { return };
-    let [global, generic] = [space::GLOBAL, space::GENERIC].map(|space| host.context().pointer(space));
+    let [global, generic] =
+        [space::GLOBAL, space::GENERIC].map(|space| host.context().pointer(space));
     program.redefine("__gpu_rt_host_address", |builder, _| {
         let address = builder.load(global, host);
         address.mark("invariant.load");

@@ -35,7 +35,10 @@ const TOUCHES_ONLY_ITS_OWN_MEMORY: u64 = 0b11 << 2;
 
 impl Part {
     fn marker(self, program: &Program) -> Option<Value> {
-        program.module.function(&format!("{PREFIX}uses_{}", self.name)).filter(|marker| marker.is_used())
+        program
+            .module
+            .function(&format!("{PREFIX}uses_{}", self.name))
+            .filter(|marker| marker.is_used())
     }
 
     fn question(self) -> String {
@@ -44,7 +47,9 @@ impl Part {
 }
 
 pub fn answer(program: &Program, question: &str, answer: u64) {
-    for call in program.module.function(&format!("{PREFIX}{question}")).into_iter().flat_map(Value::calls) {
+    for call in
+        program.module.function(&format!("{PREFIX}{question}")).into_iter().flat_map(Value::calls)
+    {
         call.replace_instruction(call.ty().number(answer));
     }
 }
@@ -95,17 +100,21 @@ fn drop_idle_kernels(program: &Program, open: &[Part]) {
     let may_register = open.iter().any(|part| part.name == "registry");
     let needed = [program.has_init, program.has_fini || may_register];
     for (name, _) in PLAIN_INIT_FINI.into_iter().zip(needed).filter(|(_, needed)| !needed) {
-        program.module.function(name).map(Value::erase);
+        program.module.erase_unused(name);
     }
 }
 
 /// Each call that registers a static object runs at most once.
 fn keep_slots_for_statics(program: &Program) {
     let module = program.module;
-    let sites = module.function(REGISTER_STATIC).map_or(0, |register| register.calls().len() as u64);
+    let sites =
+        module.function(REGISTER_STATIC).map_or(0, |register| register.calls().len() as u64);
     answer(program, "static_sites", sites);
     if let Some(old) = module.variable("__gpu_rt_slots") {
-        let bytes = module.context().integer(8).array(module.size_of(old.content_type()) + sites * HANDLER_BYTES);
+        let bytes = module
+            .context()
+            .integer(8)
+            .array(module.size_of(old.content_type()) + sites * HANDLER_BYTES);
         let new = module.define_variable("", bytes.zero(), old.ty().space().unwrap_or_default());
         new.set_alignment(old.alignment());
         old.replace_global(new);

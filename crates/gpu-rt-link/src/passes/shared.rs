@@ -10,7 +10,9 @@ use anyhow::{Context, Result};
 
 pub fn place(program: &Program) -> Result<()> {
     let module = program.module;
-    for accessor in Vec::from_iter(module.functions().filter(|function| function.section() == ".gpu_rt.shared")) {
+    for accessor in
+        Vec::from_iter(module.functions().filter(|function| function.section() == ".gpu_rt.shared"))
+    {
         let name = accessor.name().into_owned();
         let mut operands = accessor.instructions().flat_map(Value::operands).map(Value::base);
         let model = operands.find(|operand| operand.is_variable());

@@ -8,7 +8,11 @@ use anyhow::{Context, Result};
 
 pub fn adapt_calls(program: &Program) -> Result<()> {
     for function in program.module.functions().filter(|function| function.is_defined()) {
-        for call in function.calls().into_iter().filter(|call| call.called_type() != function.content_type()) {
+        for call in function
+            .calls()
+            .into_iter()
+            .filter(|call| call.called_type() != function.content_type())
+        {
             let mut arguments = Vec::from_iter(call.operands());
             arguments.pop();
             let builder = Builder::before(call);
@@ -17,7 +21,9 @@ pub fn adapt_calls(program: &Program) -> Result<()> {
             call.replace_instruction(match (wanted.is_void(), result.ty().is_void()) {
                 (true, _) => result,
                 (false, true) => wanted.zero(),
-                (false, false) => builder.convert(result, wanted).with_context(|| mismatch(function))?,
+                (false, false) => {
+                    builder.convert(result, wanted).with_context(|| mismatch(function))?
+                }
             });
         }
     }

@@ -11,7 +11,11 @@ const FROM_THE_DRIVER: [&str; 2] = ["vprintf", "__assertfail"];
 
 /// A weak reference without a definition is null.
 pub fn clear_weak(program: &Program) {
-    for global in program.module.globals().filter(|global| global.linkage() == Linkage::LLVMExternalWeakLinkage) {
+    for global in program
+        .module
+        .globals()
+        .filter(|global| global.linkage() == Linkage::LLVMExternalWeakLinkage)
+    {
         global.replace_uses(global.ty().zero());
     }
 }
@@ -24,9 +28,13 @@ pub fn refuse(program: &Program) -> Result<()> {
             || global.ty().space() == Some(space::SHARED)
             || (program.vendor() == Vendor::Nvidia && FROM_THE_DRIVER.contains(&&*global.name()))
     };
-    let missing = program.module.globals().filter(|&global| !global.is_defined() && global.is_used() && !provided(global));
+    let missing = program
+        .module
+        .globals()
+        .filter(|&global| !global.is_defined() && global.is_used() && !provided(global));
     let lines = Vec::from_iter(missing.map(|global| {
-        let place = program.wanted_by.get(&*global.name()).map(|place| format!(", used by {place}"));
+        let place =
+            program.wanted_by.get(&*global.name()).map(|place| format!(", used by {place}"));
         format!("undefined symbol `{}`{}", demangled(&global.name()), place.unwrap_or_default())
     }));
     ensure!(lines.is_empty(), "{}", lines.join("\n"));

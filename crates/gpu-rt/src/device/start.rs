@@ -39,9 +39,9 @@ fn run_main(argc: i32, argv: Strings, envp: Strings) {
 /// A whole program in one launch. After an `exit` on a grid, the count of arrivals is never
 /// complete, and the host launches the finish by itself.
 #[unsafe(no_mangle)]
-extern "gpu-kernel" fn _start(launch: Launch) {
+extern "gpu-kernel" fn _start(launch: u32) {
     block::clear();
-    if launch == Launch::Run {
+    if launch == Launch::Run as u32 {
         pass_gate();
         let (argc, argv, envp) = host::arguments();
         run_main(argc, argv, envp);

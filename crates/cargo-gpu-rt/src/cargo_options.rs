@@ -1,0 +1,57 @@
+//! Cargo's own flags, which may stand anywhere among the tool's.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+const FORWARD: &str = "cargo-flag";
+
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(
+    next_help_heading = "Cargo options",
+    after_help = "Any other flag, such as --release, --bin or --features, goes to cargo.",
+    about = None,
+    long_about = None
+)]
+pub struct CargoOptions {
+    /// The package's Cargo.toml
+    #[arg(long, value_name = "PATH")]
+    pub manifest_path: Option<PathBuf>,
+    /// Cargo's target folder. Images go in its gpu-rt/GPU
+    #[arg(long, value_name = "PATH")]
+    pub target_dir: Option<PathBuf>,
+    #[arg(long = FORWARD, hide = true, allow_hyphen_values = true)]
+    pub flags: Vec<OsString>,
+}
+
+impl CargoOptions {
+    /// Whether a long flag was given, with its value in the same word or not.
+    pub fn has(&self, flag: &str) -> bool {
+        self.flags.iter().any(|word| word.to_string_lossy().split('=').next() == Some(flag))
+    }
+}
+
+/// If `subcommand` has [`CargoOptions`], marks each word that it does not know as one for cargo.
+pub fn mark_forwarded(subcommand: &clap::Command, words: Vec<OsString>) -> Vec<OsString> {
+    let find =
+        |name: &str| subcommand.get_arguments().find(|argument| argument.get_long() == Some(name));
+    if find(FORWARD).is_none() {
+        return words;
+    }
+    let (mut marked, mut words) = (Vec::new(), words.into_iter());
+    while let Some(word) = words.next() {
+        let text = word.to_string_lossy().into_owned();
+        let known = text.strip_prefix("--").and_then(|flag| find(flag.split('=').next()?));
+        if known.is_none() && !["--", "-h", "--help"].contains(&&*text) {
+            marked.push(format!("--{FORWARD}").into());
+        }
+        marked.push(word);
+        if text == "--" {
+            marked.extend(&mut words);
+        } else if known.is_some_and(|known| known.get_action().takes_values())
+            && !text.contains('=')
+        {
+            marked.extend(words.next());
+        }
+    }
+    marked
+}
