@@ -3,14 +3,21 @@
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
+use std::sync::atomic::Ordering;
+use std::thread;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::Parser;
 use clap::error::{ContextKind, ErrorKind};
+use gpu_rt_abi::status;
 use gpu_rt_host::{Device, Image, Output, Program, Run, Stdio, Stream};
 
 use crate::run_options::RunOptions;
 use crate::signals;
+
+/// How long a reader may take nothing, once the timeout has passed.
+const READER_PATIENCE: Duration = Duration::from_secs(10);
 
 /// Run an image: PTX or an AMDGPU code object
 #[derive(clap::Args)]
@@ -84,6 +91,9 @@ pub fn run_image(path: &Path, arguments: &[OsString], options: &RunOptions) -> R
         timeout: options.timeout,
         interrupt: Some(signals::watch()?),
     };
+    if let Some(timeout) = options.timeout {
+        outlast_reader(timeout, &stdio)?;
+    }
     let mut outcome = program.run(&run, &mut stdio)?;
     signals::blame_driver(&mut outcome);
     say(&mut stdio, &outcome.report());
@@ -96,6 +106,25 @@ pub fn run_image(path: &Path, arguments: &[OsString], options: &RunOptions) -> R
         signal_hook::low_level::exit(outcome.status().into());
     }
     Ok(outcome.status().into())
+}
+
+/// A run that is blocked on its output cannot see its timeout. A slow reader still gets all that
+/// was printed, but one that has stopped must not keep the process, and the GPU, for ever.
+fn outlast_reader(timeout: Duration, stdio: &Stdio) -> Result<()> {
+    let written = stdio.written();
+    thread::Builder::new().spawn(move || {
+        thread::sleep(timeout);
+        let mut seen = None;
+        while seen.replace(written.load(Ordering::Relaxed)) != seen {
+            thread::sleep(READER_PATIENCE);
+        }
+        // Standard error may be the stream that is blocked.
+        let message = "error: the program timed out, and the last of its output was not read\n";
+        let _ = thread::Builder::new().spawn(|| say(&mut Stdio::default(), message));
+        thread::sleep(Duration::from_millis(200));
+        signal_hook::low_level::exit(status::TIMEOUT.into());
+    })?;
+    Ok(())
 }
 
 /// Unlike `eprint!`, this does not panic when standard error is closed or full.

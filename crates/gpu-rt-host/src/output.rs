@@ -1,9 +1,14 @@
 //! Where a device's text goes.
 
 use std::io::{self, ErrorKind, Write};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use gpu_rt_abi::output::Stream;
+
+/// The most in one write, so that a slow reader can be told from one that has stopped.
+const WRITE_BYTES: usize = 16 << 10;
 
 /// Receives what a device prints.
 pub trait Output {
@@ -51,6 +56,14 @@ pub struct Stdio {
     text: Vec<u8>,
     /// The lengths of the stretches of `text`, and whether each is for standard error.
     stretches: Vec<(usize, bool)>,
+    written: Arc<AtomicU64>,
+}
+
+impl Stdio {
+    /// Counts the bytes that the streams have taken. Another thread can watch it during a flush.
+    pub fn written(&self) -> Arc<AtomicU64> {
+        self.written.clone()
+    }
 }
 
 impl Output for Stdio {
@@ -71,9 +84,9 @@ impl Output for Stdio {
             let text;
             (text, rest) = rest.split_at(length);
             if to_stderr {
-                stderr = stderr.and_then(|()| write_all(io::stderr().lock(), text));
+                stderr = stderr.and_then(|()| write_all(io::stderr().lock(), text, &self.written));
             } else {
-                stdout = stdout.and_then(|()| write_all(io::stdout().lock(), text));
+                stdout = stdout.and_then(|()| write_all(io::stdout().lock(), text, &self.written));
             }
         }
         self.text.clear();
@@ -82,12 +95,14 @@ impl Output for Stdio {
 }
 
 /// Like [`Write::write_all`], but it also waits for a pipe that the parent left non-blocking.
-fn write_all(mut to: impl Write, mut text: &[u8]) -> io::Result<()> {
+fn write_all(mut to: impl Write, mut text: &[u8], total: &AtomicU64) -> io::Result<()> {
     while !text.is_empty() {
-        match patiently(|| to.write(text))? {
-            0 => return Err(ErrorKind::WriteZero.into()),
-            written => text = &text[written..],
+        let written = patiently(|| to.write(&text[..text.len().min(WRITE_BYTES)]))?;
+        if written == 0 {
+            return Err(ErrorKind::WriteZero.into());
         }
+        total.fetch_add(written as u64, Ordering::Relaxed);
+        text = &text[written..];
     }
     patiently(|| to.flush())
 }
