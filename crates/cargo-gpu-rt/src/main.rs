@@ -74,6 +74,12 @@ fn arguments() -> Vec<OsString> {
         }
         None => {}
     }
+    // rustc puts a library's exports before the target's own first word, which is `link`.
+    let exports =
+        words[1..].chunks_exact(2).take_while(|pair| pair[0] == "--export-symbol").count();
+    if let Some(start @ [_, ..]) = words.get_mut(1..2 + 2 * exports) {
+        start.rotate_right(1);
+    }
     if let Some(subcommand) =
         words.get(1).and_then(|name| Cli::command().find_subcommand(name).cloned())
     {
