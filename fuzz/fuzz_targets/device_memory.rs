@@ -50,7 +50,9 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
 
     read_log(input, &mut sink);
     sink.print(Stream::Panic, input);
-    let failure = input.first_chunk().and_then(|word| Failure::from_word(u64::from_le_bytes(*word)));
-    let outcome = Outcome { end: End::Finished, failure, several_threads: true, device_usable: true };
+    let failure =
+        input.first_chunk().and_then(|word| Failure::from_word(u64::from_le_bytes(*word)));
+    let outcome =
+        Outcome { end: End::Finished, failure, several_threads: true, device_usable: true };
     assert_eq!(outcome.status() == 0, outcome.report().is_empty());
 });

@@ -4,8 +4,11 @@ use gpu_rt_sim::{Lanes, Status};
 
 use crate::support::{GFX942, GFX1100, GPUS, Gpu, Grid};
 
+/// An expression, and its value on each lane.
+type Case = (&'static str, fn(u64) -> u64);
+
 /// Evaluates each expression on every lane of a wave, where `x` is 100 more than the lane.
-fn assert_lanes(gpu: Gpu, cases: &[(&str, fn(u64) -> u64)]) {
+fn assert_lanes(gpu: Gpu, cases: &[Case]) {
     let size = gpu.wave_size as usize;
     let store = |(at, (text, _))| format!("words[{at} * {size} + lane] = {text};\n");
     let stores: String = cases.iter().copied().enumerate().map(store).collect();

@@ -176,7 +176,7 @@ impl Reader<'_> {
         let unary = self.target.pick(320, 384);
         let mut instruction = match opcode {
             ..256 => self.start_vector(Encoding::Vopc, opcode),
-            ..320 => self.start(Encoding::Vop2, opcode - 256),
+            256..320 => self.start(Encoding::Vop2, opcode - 256),
             _ if (unary..unary + 128).contains(&opcode) => {
                 self.start(Encoding::Vop1, opcode - unary)
             }
