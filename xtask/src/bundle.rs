@@ -1,0 +1,46 @@
+//! One folder that runs the device suite on a machine without Rust.
+
+use crate::setup::{self, Profile, target};
+use crate::suite::{self, GPUS, Selection};
+use anyhow::{Context, Result, ensure};
+use std::path::Path;
+use xshell::{Shell, cmd};
+
+const MOST_BYTES: u64 = 40_000_000;
+
+/// Pack the device suite for a GPU machine, in target/bundle
+#[derive(clap::Args)]
+pub struct Bundle {
+    /// The GPUs to build the images for; may be repeated
+    #[arg(long = "gpu", default_values = &GPUS[..2])]
+    gpus: Vec<String>,
+}
+
+impl Bundle {
+    pub fn run(self, shell: &Shell) -> Result<()> {
+        setup::test_tools(shell)?;
+        let tool = setup::tool(shell, Profile::Release)?;
+        cmd!(shell, "cargo build --release --workspace --bin run-suite").run()?;
+        let folder = target().join("bundle");
+        shell.remove_path(&folder)?;
+        shell.create_dir(&folder)?;
+        for program in [&tool, &tool.with_file_name("run-suite")] {
+            shell.copy_file(program, &folder)?;
+        }
+
+        let mut jobs = suite::build(shell, &tool, &Selection { gpus: self.gpus, ..Selection::default() })?;
+        for job in &mut jobs {
+            let packed = Path::new("images").join(job.image.strip_prefix(target().join("suite"))?);
+            shell.copy_file(&job.image, folder.join(&packed))?;
+            job.image = packed;
+        }
+        shell.write_file(folder.join("suite.json"), serde_json::to_vec(&jobs)?)?;
+
+        let size = cmd!(shell, "du --summarize --bytes {folder}").quiet().read()?;
+        let bytes: u64 = size.split_whitespace().next().context("du printed nothing")?.parse()?;
+        ensure!(bytes < MOST_BYTES, "the bundle takes {bytes} bytes, and may take {MOST_BYTES}");
+        println!("{}: {:.1} MB, {} runs", folder.display(), bytes as f64 / 1e6, jobs.len());
+        println!("On the GPU machine, run: bundle/run-suite --device cuda (or hip)");
+        Ok(())
+    }
+}

@@ -1,0 +1,39 @@
+//! What CI runs.
+
+use crate::setup::{self, Profile, target};
+use crate::suite::{self, GPUS, Selection};
+use anyhow::Result;
+use std::path::PathBuf;
+use xshell::{Shell, cmd};
+
+pub fn test(shell: &Shell) -> Result<()> {
+    setup::test_tools(shell)?;
+    setup::tool(shell, Profile::Debug)?;
+    cmd!(shell, "cargo test --workspace --no-fail-fast").run()?;
+    suite::run(shell, &Selection::default())
+}
+
+pub fn lint(shell: &Shell) -> Result<()> {
+    let tool = setup::tool(shell, Profile::Debug)?;
+    let (deny, folder) = (["--", "-D", "warnings"], target().join("lint"));
+    cmd!(shell, "cargo fmt --all --check").run()?;
+    cmd!(shell, "cargo clippy --workspace --all-targets {deny...}").run()?;
+    cmd!(shell, "cargo fmt --check --manifest-path fuzz/Cargo.toml").run()?;
+    cmd!(shell, "cargo clippy --manifest-path fuzz/Cargo.toml --target-dir {folder} {deny...}").run()?;
+    for gpu in &GPUS[..2] {
+        cmd!(shell, "{tool} clippy --gpu {gpu} --package gpu-rt --target-dir {folder} {deny...}").run()?;
+    }
+    for package in device_packages(shell)? {
+        let _folder = shell.push_dir(package);
+        cmd!(shell, "cargo fmt --all --check").run()?;
+        for gpu in &GPUS[..2] {
+            cmd!(shell, "{tool} clippy --gpu {gpu} --workspace --target-dir {folder} {deny...}").run()?;
+        }
+    }
+    Ok(())
+}
+
+/// The workspaces that are built for GPUs.
+fn device_packages(shell: &Shell) -> Result<Vec<PathBuf>> {
+    Ok([shell.read_dir("examples")?, vec!["device-tests/rust".into()]].concat())
+}

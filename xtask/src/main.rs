@@ -1,0 +1,46 @@
+//! The project's own tasks.
+
+mod bundle;
+mod cases;
+mod checks;
+mod setup;
+mod suite;
+
+use anyhow::Result;
+use clap::Parser;
+use xshell::{Shell, cmd};
+
+/// Each task first installs the tools that it lacks.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Build examples/hello and run it for sm_90 and gfx942
+    Demo,
+    /// Run every test
+    Test,
+    /// Check the formatting, and run clippy for the host and both GPU targets
+    Lint,
+    Suite(suite::Selection),
+    Bundle(bundle::Bundle),
+}
+
+fn main() -> Result<()> {
+    let task = Task::parse();
+    let shell = &setup::shell()?;
+    match task {
+        Task::Demo => demo(shell),
+        Task::Test => checks::test(shell),
+        Task::Lint => checks::lint(shell),
+        Task::Suite(selection) => suite::run(shell, &selection),
+        Task::Bundle(bundle) => bundle.run(shell),
+    }
+}
+
+fn demo(shell: &Shell) -> Result<()> {
+    let tool = setup::tool(shell, setup::Profile::Debug)?;
+    let _folder = shell.push_dir("examples/hello");
+    for gpu in ["sm_90", "gfx942"] {
+        cmd!(shell, "{tool} run --gpu {gpu} --blocks 4 --threads 64").run()?;
+    }
+    Ok(())
+}
