@@ -28,7 +28,8 @@ impl Bundle {
             shell.copy_file(program, &folder)?;
         }
 
-        let mut jobs = suite::build(shell, &tool, &Selection { gpus: self.gpus, ..Selection::default() })?;
+        let mut jobs =
+            suite::build(shell, &tool, &Selection { gpus: self.gpus, ..Selection::default() })?;
         for job in &mut jobs {
             let packed = Path::new("images").join(job.image.strip_prefix(target().join("suite"))?);
             shell.copy_file(&job.image, folder.join(&packed))?;

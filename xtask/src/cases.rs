@@ -22,22 +22,34 @@ impl Case {
                 paths.push(entry?.path());
             }
         }
-        paths.retain(|path| path.is_file() && path.extension().is_some_and(|extension| extension != "expected"));
+        paths.retain(|path| {
+            path.is_file() && path.extension().is_some_and(|extension| extension != "expected")
+        });
         paths.sort();
-        paths.into_iter().map(|path| Self::read(path.clone()).with_context(|| path.display().to_string())).collect()
+        paths
+            .into_iter()
+            .map(|path| Self::read(path.clone()).with_context(|| path.display().to_string()))
+            .collect()
     }
 
     fn read(path: PathBuf) -> Result<Self> {
         let name = path.file_stem().unwrap_or_default().display().to_string();
-        let expected = fs::read_to_string(path.with_extension("expected")).context("it has no .expected")?;
+        let expected =
+            fs::read_to_string(path.with_extension("expected")).context("it has no .expected")?;
         let case = Self { name, source: fs::read_to_string(&path)?, path, runs: Vec::new() };
-        Ok(Self { runs: parse_runs(&expected, &case.setting("run"), !case.setting("lines").is_empty())?, ..case })
+        Ok(Self {
+            runs: parse_runs(&expected, &case.setting("run"), !case.setting("lines").is_empty())?,
+            ..case
+        })
     }
 
     /// The words of the comment `// NAME: ...`.
     pub fn setting(&self, name: &str) -> Vec<String> {
         let start = format!("// {name}: ");
-        self.source.lines().find_map(|line| shlex::split(line.strip_prefix(&start)?)).unwrap_or_default()
+        self.source
+            .lines()
+            .find_map(|line| shlex::split(line.strip_prefix(&start)?))
+            .unwrap_or_default()
     }
 
     pub fn is_rust(&self) -> bool {

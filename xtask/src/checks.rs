@@ -19,15 +19,18 @@ pub fn lint(shell: &Shell) -> Result<()> {
     cmd!(shell, "cargo fmt --all --check").run()?;
     cmd!(shell, "cargo clippy --workspace --all-targets {deny...}").run()?;
     cmd!(shell, "cargo fmt --check --manifest-path fuzz/Cargo.toml").run()?;
-    cmd!(shell, "cargo clippy --manifest-path fuzz/Cargo.toml --target-dir {folder} {deny...}").run()?;
+    cmd!(shell, "cargo clippy --manifest-path fuzz/Cargo.toml --target-dir {folder} {deny...}")
+        .run()?;
     for gpu in &GPUS[..2] {
-        cmd!(shell, "{tool} clippy --gpu {gpu} --package gpu-rt --target-dir {folder} {deny...}").run()?;
+        cmd!(shell, "{tool} clippy --gpu {gpu} --package gpu-rt --target-dir {folder} {deny...}")
+            .run()?;
     }
     for package in device_packages(shell)? {
         let _folder = shell.push_dir(package);
         cmd!(shell, "cargo fmt --all --check").run()?;
         for gpu in &GPUS[..2] {
-            cmd!(shell, "{tool} clippy --gpu {gpu} --workspace --target-dir {folder} {deny...}").run()?;
+            cmd!(shell, "{tool} clippy --gpu {gpu} --workspace --target-dir {folder} {deny...}")
+                .run()?;
         }
     }
     Ok(())

@@ -47,7 +47,12 @@ pub fn test_tools(shell: &Shell) -> Result<()> {
     if which::which("ptxas").is_err() {
         let ptxas = from_conda_forge(shell, "cuda-nvcc-tools", "bin/ptxas")?;
         let path = std::env::var_os("PATH").unwrap_or_default();
-        shell.set_var("PATH", std::env::join_paths(std::env::split_paths(&path).chain(ptxas.parent().map(Into::into)))?);
+        shell.set_var(
+            "PATH",
+            std::env::join_paths(
+                std::env::split_paths(&path).chain(ptxas.parent().map(Into::into)),
+            )?,
+        );
     }
     if shell.var_os("GPU_RT_HIP_INCLUDE").is_none() {
         shell.set_var("GPU_RT_HIP_INCLUDE", hip_headers(shell)?);
@@ -71,7 +76,8 @@ fn hip_headers(shell: &Shell) -> Result<PathBuf> {
 
 fn apt(shell: &Shell, arguments: &[&str]) -> Result<()> {
     let as_root = if cmd!(shell, "id -u").read()? == "0" { "env" } else { "sudo" };
-    let apt = cmd!(shell, "{as_root} DEBIAN_FRONTEND=noninteractive apt-get -qq {arguments...}").run();
+    let apt =
+        cmd!(shell, "{as_root} DEBIAN_FRONTEND=noninteractive apt-get -qq {arguments...}").run();
     apt.context("cannot install the test tools; docs/development.md lists them")
 }
 
@@ -79,8 +85,13 @@ fn apt(shell: &Shell, arguments: &[&str]) -> Result<()> {
 fn from_conda_forge(shell: &Shell, package: &str, wanted: &str) -> Result<PathBuf> {
     let prefix = target().join("tools").join(package.replace('=', "-"));
     if !prefix.join(wanted).exists() {
-        let create = cmd!(shell, "micromamba create --yes --no-deps --prefix {prefix} --channel conda-forge {package}");
-        create.run().with_context(|| format!("cannot install {package}; docs/development.md says how else to get it"))?;
+        let create = cmd!(
+            shell,
+            "micromamba create --yes --no-deps --prefix {prefix} --channel conda-forge {package}"
+        );
+        create.run().with_context(|| {
+            format!("cannot install {package}; docs/development.md says how else to get it")
+        })?;
     }
     Ok(prefix.join(wanted))
 }

@@ -32,13 +32,20 @@ struct Variant<'a> {
 impl Variant<'_> {
     fn suits(self, case: &Case) -> bool {
         let is_rust_left_out = self.startup == "split" && self.profile == Profile::Debug;
-        case.is_for(self.gpu) && !(case.is_rust() && is_rust_left_out) && !(self.gpu == "host" && self.startup == "split")
+        case.is_for(self.gpu)
+            && !(case.is_rust() && is_rust_left_out)
+            && !(self.gpu == "host" && self.startup == "split")
     }
 
     fn image(self, case: &Case) -> PathBuf {
         let language = if case.is_rust() { "rust" } else { "c" };
         let extension = self.gpu.parse::<Gpu>().map_or("elf", |gpu| gpu.vendor().extension());
-        let name = format!("{language}-{}-{}-{}.{extension}", case.name, self.profile.folder(), self.startup);
+        let name = format!(
+            "{language}-{}-{}-{}.{extension}",
+            case.name,
+            self.profile.folder(),
+            self.startup
+        );
         target().join("suite").join(self.gpu).join(name)
     }
 }
@@ -48,8 +55,12 @@ pub fn run(shell: &Shell, selection: &Selection) -> Result<()> {
     let tool = setup::tool(shell, Profile::Debug)?;
     let jobs = build(shell, &tool, selection)?;
     let mut runs = Vec::from_iter(jobs.iter().map(|job| (job, "lockstep")));
-    runs.extend(jobs.iter().filter(|job| job.gpu.starts_with("sm_")).map(|job| (job, "independent")));
-    let ran = check_all("device runs", &runs, |(job, lanes)| job.check(&tool, &["--device=sim", "--lanes", lanes]));
+    runs.extend(
+        jobs.iter().filter(|job| job.gpu.starts_with("sm_")).map(|job| (job, "independent")),
+    );
+    let ran = check_all("device runs", &runs, |(job, lanes)| {
+        job.check(&tool, &["--device=sim", "--lanes", lanes])
+    });
 
     let mut images = Vec::from_iter(jobs.iter().filter(|job| job.gpu != "host"));
     images.dedup_by_key(|job| &job.image);
@@ -61,8 +72,12 @@ pub fn run(shell: &Shell, selection: &Selection) -> Result<()> {
 /// Builds the selected cases, and gives their runs.
 pub fn build(shell: &Shell, tool: &Path, selection: &Selection) -> Result<Vec<Job>> {
     let mut cases = Case::all()?;
-    let named = |case: &Case, filter: &String| case.path.file_name().is_some_and(|name| name.to_string_lossy().contains(filter));
-    cases.retain(|case| selection.filters.is_empty() || selection.filters.iter().any(|filter| named(case, filter)));
+    let named = |case: &Case, filter: &String| {
+        case.path.file_name().is_some_and(|name| name.to_string_lossy().contains(filter))
+    };
+    cases.retain(|case| {
+        selection.filters.is_empty() || selection.filters.iter().any(|filter| named(case, filter))
+    });
     let gpus = match &selection.gpus[..] {
         [] => [&GPUS[..], &["host"]].concat(),
         chosen => chosen.iter().map(String::as_str).collect(),
@@ -71,26 +86,44 @@ pub fn build(shell: &Shell, tool: &Path, selection: &Selection) -> Result<Vec<Jo
     let (mut jobs, mut compilations) = (Vec::new(), Vec::new());
     for gpu in gpus {
         shell.create_dir(target().join("suite").join(gpu))?;
-        for (profile, startup) in [Profile::Debug, Profile::Release].into_iter().flat_map(|p| [(p, "single"), (p, "split")]) {
+        for (profile, startup) in [Profile::Debug, Profile::Release]
+            .into_iter()
+            .flat_map(|p| [(p, "single"), (p, "split")])
+        {
             let variant = Variant { gpu, profile, startup };
-            let (rust, c): (Vec<_>, Vec<_>) = cases.iter().filter(|case| variant.suits(case)).partition(|case| case.is_rust());
+            let (rust, c): (Vec<_>, Vec<_>) =
+                cases.iter().filter(|case| variant.suits(case)).partition(|case| case.is_rust());
             build_rust(shell, tool, variant, &rust)?;
-            compilations.extend(c.iter().map(|case| std::sync::Mutex::new(compile_c(shell, tool, variant, case))));
+            compilations.extend(
+                c.iter().map(|case| std::sync::Mutex::new(compile_c(shell, tool, variant, case))),
+            );
             jobs.extend(rust.into_iter().chain(c).flat_map(|case| jobs_of(case, variant)));
         }
     }
     if !compilations.is_empty() {
-        check_all("C builds", &compilations, |command| stdout_of(&mut command.lock().expect("it is used once")).map(drop))?;
+        check_all("C builds", &compilations, |command| {
+            stdout_of(&mut command.lock().expect("it is used once")).map(drop)
+        })?;
     }
     Ok(jobs)
 }
 
 fn jobs_of(case: &Case, variant: Variant) -> Vec<Job> {
-    let holds = |word: &String| variant.gpu.starts_with(word) || word == variant.startup || (word == "sim" && variant.gpu != "host");
+    let holds = |word: &String| {
+        variant.gpu.starts_with(word)
+            || word == variant.startup
+            || (word == "sim" && variant.gpu != "host")
+    };
     let image = variant.image(case);
     let name = format!("{} {}", image.file_stem().unwrap_or_default().display(), variant.gpu);
     let runs = case.runs.iter().filter(|run| run.only.iter().all(holds));
-    runs.map(|run| Job { name: name.clone(), gpu: variant.gpu.into(), image: image.clone(), run: run.clone() }).collect()
+    runs.map(|run| Job {
+        name: name.clone(),
+        gpu: variant.gpu.into(),
+        image: image.clone(),
+        run: run.clone(),
+    })
+    .collect()
 }
 
 fn build_rust(shell: &Shell, tool: &Path, variant: Variant, cases: &[&Case]) -> Result<()> {
@@ -103,14 +136,27 @@ fn build_rust(shell: &Shell, tool: &Path, variant: Variant, cases: &[&Case]) -> 
     let (command, built, extension) = match gpu.parse::<Gpu>() {
         Ok(known) => {
             let built = folder.join("gpu-rt").join(gpu).join(known.vendor().triple());
-            (cmd!(shell, "{tool} build --gpu {gpu} --startup {startup}"), built, known.vendor().extension())
+            (
+                cmd!(shell, "{tool} build --gpu {gpu} --startup {startup}"),
+                built,
+                known.vendor().extension(),
+            )
         }
         Err(_) => (cmd!(shell, "cargo build"), folder.clone(), ""),
     };
-    let command = command.args(["--quiet", "--manifest-path=device-tests/rust/Cargo.toml", "--target-dir"]).arg(&folder);
-    command.args(profile.flag()).args(cases.iter().map(|case| format!("--bin={}", case.name))).quiet().run()?;
+    let command = command
+        .args(["--quiet", "--manifest-path=device-tests/rust/Cargo.toml", "--target-dir"])
+        .arg(&folder);
+    command
+        .args(profile.flag())
+        .args(cases.iter().map(|case| format!("--bin={}", case.name)))
+        .quiet()
+        .run()?;
     for case in cases {
-        shell.copy_file(built.join(profile.folder()).join(&case.name).with_extension(extension), variant.image(case))?;
+        shell.copy_file(
+            built.join(profile.folder()).join(&case.name).with_extension(extension),
+            variant.image(case),
+        )?;
     }
     Ok(())
 }
@@ -122,7 +168,9 @@ fn compile_c(shell: &Shell, tool: &Path, variant: Variant, case: &Case) -> Comma
         _ => (cmd!(shell, "{tool} cc --gpu {gpu} --startup {startup}"), None),
     };
     let parts = case.setting("with").into_iter().map(|part| case.path.with_file_name(part));
-    let compiler = compiler.arg(if profile == Profile::Release { "-O2" } else { "-O0" }).args(case.setting("cc"));
+    let compiler = compiler
+        .arg(if profile == Profile::Release { "-O2" } else { "-O0" })
+        .args(case.setting("cc"));
     compiler.arg(&case.path).args(parts).args(libraries).arg("-o").arg(variant.image(case)).into()
 }
 
@@ -131,11 +179,18 @@ fn check_image(job: &Job, path: &std::ffi::OsStr) -> Result<()> {
     let image = std::fs::read(&job.image)?;
     if job.gpu.starts_with("sm_") {
         let mut ptxas = Command::new("ptxas");
-        stdout_of(ptxas.env("PATH", path).args(["--gpu-name", &job.gpu, "--output-file", "/dev/null"]).arg(&job.image))?;
+        stdout_of(
+            ptxas
+                .env("PATH", path)
+                .args(["--gpu-name", &job.gpu, "--output-file", "/dev/null"])
+                .arg(&job.image),
+        )?;
         gpu_rt_sim::check_ptx(&image).map(drop).map_err(|error| anyhow!("{error}"))
     } else {
         let listing = stdout_of(Command::new("llvm-objdump-22").arg("-d").arg(&job.image))?;
-        gpu_rt_sim::check_amdgpu_listing(&image, &listing).map(drop).map_err(|error| anyhow!("{error}"))
+        gpu_rt_sim::check_amdgpu_listing(&image, &listing)
+            .map(drop)
+            .map_err(|error| anyhow!("{error}"))
     }
 }
 

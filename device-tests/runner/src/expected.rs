@@ -34,7 +34,9 @@ pub fn parse_runs(text: &str, options: &[String], any_order: bool) -> Result<Vec
             continue;
         }
         open = true;
-        let words = |name| directive(line, name).map(|(words, _)| shlex::split(words).context("a quote is open"));
+        let words = |name| {
+            directive(line, name).map(|(words, _)| shlex::split(words).context("a quote is open"))
+        };
         if let Some(options) = words("run") {
             run.options = options?;
         } else if let Some(only) = words("only") {
@@ -51,7 +53,9 @@ pub fn parse_runs(text: &str, options: &[String], any_order: bool) -> Result<Vec
             };
             let pattern = Pattern::parse(line)?;
             match groups.last_mut() {
-                _ if !unordered => groups.extend(pattern.lines().into_iter().map(|line| vec![Pattern::Line(line)])),
+                _ if !unordered => {
+                    groups.extend(pattern.lines().into_iter().map(|line| vec![Pattern::Line(line)]))
+                }
                 Some(group) if !*is_new => group.push(pattern),
                 _ => groups.push(vec![pattern]),
             }
@@ -65,12 +69,15 @@ pub fn parse_runs(text: &str, options: &[String], any_order: bool) -> Result<Vec
 /// What stands in `[NAME ...]`, and after it.
 fn directive<'a>(line: &'a str, name: &str) -> Option<(&'a str, &'a str)> {
     let (inside, after) = line.strip_prefix('[')?.strip_prefix(name)?.split_once(']')?;
-    (inside.is_empty() || inside.starts_with(' ')).then(|| (inside.trim(), after.strip_prefix(' ').unwrap_or(after)))
+    (inside.is_empty() || inside.starts_with(' '))
+        .then(|| (inside.trim(), after.strip_prefix(' ').unwrap_or(after)))
 }
 
 impl Pattern {
     fn parse(line: &str) -> Result<Self> {
-        let Some((range, line)) = directive(line, "for") else { return Ok(Self::Line(line.into())) };
+        let Some((range, line)) = directive(line, "for") else {
+            return Ok(Self::Line(line.into()));
+        };
         let (start, end) = range.split_once("..").context("write `[for START..END]`")?;
         Ok(Self::Each(start.parse()?..end.parse()?, line.into()))
     }
@@ -78,7 +85,9 @@ impl Pattern {
     fn lines(&self) -> Vec<String> {
         match self {
             Self::Line(line) => vec![line.clone()],
-            Self::Each(range, line) => range.clone().map(|number| line.replace("{}", &number.to_string())).collect(),
+            Self::Each(range, line) => {
+                range.clone().map(|number| line.replace("{}", &number.to_string())).collect()
+            }
         }
     }
 }
@@ -117,7 +126,9 @@ fn compare(groups: &[Group], text: &str) -> Result<()> {
 fn matches(pattern: &str, line: &str) -> bool {
     let Some((start, rest)) = pattern.split_once("{*}") else { return pattern == line };
     let tail = line.strip_prefix(start);
-    tail.is_some_and(|tail| (0..=tail.len()).filter_map(|skipped| tail.get(skipped..)).any(|tail| matches(rest, tail)))
+    tail.is_some_and(|tail| {
+        (0..=tail.len()).filter_map(|skipped| tail.get(skipped..)).any(|tail| matches(rest, tail))
+    })
 }
 
 #[cfg(test)]
@@ -126,7 +137,8 @@ mod tests {
 
     #[test]
     fn only_the_stated_freedom_is_allowed() {
-        let text = "first\n[any order]\n[for 0..2] n {}\n[in order]\nlast\n[err] at {*}!\n[status 3]\n";
+        let text =
+            "first\n[any order]\n[for 0..2] n {}\n[in order]\nlast\n[err] at {*}!\n[status 3]\n";
         let run = &parse_runs(text, &[], false).unwrap()[0];
         run.compare("first\nn 1\nn 0\nlast\n", "at 7!\n", 3).unwrap();
         for (stdout, stderr, status) in [

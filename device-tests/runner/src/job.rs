@@ -28,7 +28,10 @@ impl Job {
         if self.gpu == "host" {
             // As on a GPU, what was printed before an abort must arrive.
             command = Command::new("stdbuf");
-            command.arg("-o0").arg(&self.image).args(own.iter().skip_while(|word| *word != "--").skip(1));
+            command
+                .arg("-o0")
+                .arg(&self.image)
+                .args(own.iter().skip_while(|word| *word != "--").skip(1));
         } else {
             command = Command::new(tool);
             command.arg("exec").arg(&self.image).args(options);
@@ -37,12 +40,23 @@ impl Job {
             }
             command.args(own);
         }
-        let output = command.env("STARTUP_CASE", "from the host").output().context("cannot run the tool")?;
-        let status = output.status.code().or(output.status.signal().map(|signal| 128 + signal)).unwrap_or(-1);
-        let [stdout, stderr] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+        let output =
+            command.env("STARTUP_CASE", "from the host").output().context("cannot run the tool")?;
+        let status = output
+            .status
+            .code()
+            .or(output.status.signal().map(|signal| 128 + signal))
+            .unwrap_or(-1);
+        let [stdout, stderr] =
+            [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
         self.run.compare(&stdout, &stderr, status).with_context(|| {
             let start = |text: &str| Vec::from_iter(text.lines().take(12)).join("\n");
-            format!("{}\n{command:?}\nstatus {status}\n{}\n{}\n", self.name, start(&stdout), start(&stderr))
+            format!(
+                "{}\n{command:?}\nstatus {status}\n{}\n{}\n",
+                self.name,
+                start(&stdout),
+                start(&stderr)
+            )
         })
     }
 }

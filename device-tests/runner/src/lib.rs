@@ -12,7 +12,11 @@ use rayon::prelude::*;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// Checks each item, in parallel, printing progress and each failure.
-pub fn check_all<T: Sync>(what: &str, items: &[T], check: impl Fn(&T) -> Result<()> + Sync) -> Result<()> {
+pub fn check_all<T: Sync>(
+    what: &str,
+    items: &[T],
+    check: impl Fn(&T) -> Result<()> + Sync,
+) -> Result<()> {
     let done = AtomicUsize::new(0);
     let failures = items.par_iter().filter(|item| {
         let failure = check(item).inspect_err(|error| println!("FAILED {error:#}\n"));

@@ -25,11 +25,20 @@ fn main() -> Result<()> {
         Some("hip") => "gfx942",
         _ => "",
     });
-    std::env::set_current_dir(std::env::current_exe()?.parent().context("the runner is in no folder")?)?;
-    let mut jobs: Vec<Job> = serde_json::from_slice(&std::fs::read("suite.json").context("cannot read suite.json")?)?;
+    std::env::set_current_dir(
+        std::env::current_exe()?.parent().context("the runner is in no folder")?,
+    )?;
+    let mut jobs: Vec<Job> =
+        serde_json::from_slice(&std::fs::read("suite.json").context("cannot read suite.json")?)?;
     jobs.retain(|job| job.gpu.starts_with(gpu) && job.name.contains(&filter));
     let count = jobs.len();
     jobs.retain(|job| device == "sim" || !job.run.only.contains(&"sim".into()));
-    println!("{} runs on {device}; {} more are for the simulator alone", jobs.len(), count - jobs.len());
-    check_all("device runs", &jobs, |job| job.check("./cargo-gpu-rt".as_ref(), &["--device", &device]))
+    println!(
+        "{} runs on {device}; {} more are for the simulator alone",
+        jobs.len(),
+        count - jobs.len()
+    );
+    check_all("device runs", &jobs, |job| {
+        job.check("./cargo-gpu-rt".as_ref(), &["--device", &device])
+    })
 }
