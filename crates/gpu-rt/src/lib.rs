@@ -43,6 +43,7 @@
 //!
 //! | Feature | Default | Gives |
 //! |---|---|---|
+//! | `alloc` | on | the `#[global_allocator]`, and `malloc` and its kin |
 //! | `panic-handler` | on | the `#[panic_handler]` |
 //!
 //! # Inspection
@@ -60,6 +61,7 @@
 #![cfg_attr(device, allow(internal_features))]
 #![cfg_attr(device, feature(abi_gpu_kernel, abi_unadjusted, allow_internal_unstable))]
 #![cfg_attr(device, feature(core_intrinsics, freeze, link_llvm_intrinsics, linkage))]
+#![cfg_attr(all(device, feature = "alloc"), feature(alloc_error_handler))]
 #![cfg_attr(target_arch = "nvptx64", feature(asm_experimental_arch, stdarch_nvptx))]
 #![cfg_attr(target_arch = "amdgpu", feature(gpu_intrinsics, stdarch_amdgpu))]
 

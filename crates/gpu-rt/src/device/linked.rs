@@ -48,6 +48,8 @@ questions! {
     fn has_shared_drop() -> bool = false;
     /// Marks printing.
     fn uses_output() -> () = ();
+    /// Marks allocating.
+    fn uses_heap() -> () = ();
 }
 
 const MANIFEST: &[u8] =

@@ -4,6 +4,8 @@ mod arrays;
 mod block;
 mod finish;
 mod handlers;
+#[cfg(feature = "alloc")]
+mod heap;
 mod host;
 mod linked;
 mod macros;

@@ -120,6 +120,21 @@ impl Printer {
         }
     }
 
+    /// `Display` would bring the padding code into every program that can fail.
+    #[inline(never)]
+    pub fn push_number(&mut self, mut number: u64, suffix: &[u8]) {
+        let mut digits = [0; 20];
+        for start in (0..digits.len()).rev() {
+            digits[start] = b'0' + (number % 10) as u8;
+            number /= 10;
+            if number == 0 {
+                self.push(&digits[start..]);
+                break;
+            }
+        }
+        self.push(suffix);
+    }
+
     #[inline(always)]
     pub fn flush(&mut self, then: Then) {
         // SAFETY: `push` has written the first `len` bytes.

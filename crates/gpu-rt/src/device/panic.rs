@@ -20,33 +20,18 @@ fn may_format(thread: u64) -> bool {
     FORMATTING[thread as usize % FORMATTING.len()].fetch_max(key, Ordering::Relaxed) < key
 }
 
-/// `Display` would bring the padding code into every program that can panic.
-#[inline(never)]
-fn push_number(printer: &mut Printer, mut number: u64, suffix: &[u8]) {
-    let mut digits = [0; 20];
-    for start in (0..digits.len()).rev() {
-        digits[start] = b'0' + (number % 10) as u8;
-        number /= 10;
-        if number == 0 {
-            printer.push(&digits[start..]);
-            break;
-        }
-    }
-    printer.push(suffix);
-}
-
 #[panic_handler]
 fn panic(info: &PanicInfo<'_>) -> ! {
     stop::begin(Stop::HALT, status::PANIC.into());
     let thread = thread::index();
     let mut printer = Printer::new(Stream::Panic);
     printer.push(b"thread ");
-    push_number(&mut printer, thread, b" panicked at ");
+    printer.push_number(thread, b" panicked at ");
     if let Some(place) = info.location() {
         printer.push(place.file().as_bytes());
         printer.push(b":");
-        push_number(&mut printer, place.line().into(), b":");
-        push_number(&mut printer, place.column().into(), b":\n");
+        printer.push_number(place.line().into(), b":");
+        printer.push_number(place.column().into(), b":\n");
     }
     let message = info.message();
     if let Some(text) = message.as_str() {

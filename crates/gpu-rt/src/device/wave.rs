@@ -52,6 +52,14 @@ impl Group {
         (before, total)
     }
 
+    /// Those lanes whose `key` is the same as the first lane's, if the caller is one.
+    #[inline(always)]
+    pub fn like_first(self, key: u32) -> Option<Self> {
+        let same = self.first(key) == key;
+        let lanes = self.ballot(same);
+        same.then_some(Self(lanes))
+    }
+
     #[inline(always)]
     fn first(self, value: u32) -> u32 {
         // SAFETY: the whole group is here.

@@ -3,6 +3,7 @@
 //! A push takes no lock, and entries are popped only when one thread is left. `__cxa_finalize`
 //! breaks that rule, so in a program that picks entries by handle, both sides take a lock.
 
+use super::lock::Lock;
 use crate::atomic::{AtomicI32, AtomicU32, Ordering};
 use crate::sys::wave::{Group, take_turns};
 use core::ffi::c_void;
@@ -40,7 +41,7 @@ pub struct Registry<S> {
     len: AtomicU32,
     /// Admissions, less the slots that have been freed.
     admitted: AtomicI32,
-    locked: AtomicU32,
+    lock: Lock,
     /// Changes with each push under the lock.
     pushes: AtomicU32,
 }
@@ -58,7 +59,7 @@ impl<S: Slots> Registry<S> {
             slots,
             len: AtomicU32::new(0),
             admitted: AtomicI32::new(0),
-            locked: AtomicU32::new(0),
+            lock: Lock::new(),
             pushes: AtomicU32::new(0),
         }
     }
@@ -84,7 +85,7 @@ impl<S: Slots> Registry<S> {
         let group = Group::here();
         let first = group.once(|| {
             if locking {
-                self.lock();
+                self.lock.acquire();
                 self.pushes.fetch_add(1, Ordering::Relaxed);
             }
             self.len.fetch_add(group.size(), Ordering::Relaxed).into()
@@ -97,7 +98,7 @@ impl<S: Slots> Registry<S> {
         if locking {
             group.sync();
             if group.rank() == 0 {
-                self.locked.store(0, Ordering::Release);
+                self.lock.release();
             }
             // The unlock must not sink past a later push by another lane of this group.
             group.sync();
@@ -131,10 +132,10 @@ impl<S: Slots> Registry<S> {
         let mut found = None;
         take_turns(|my_turn| {
             if my_turn {
-                self.lock();
+                self.lock.acquire();
                 // SAFETY: the lock is held.
                 found = unsafe { self.search(&wanted, cursor) };
-                self.locked.store(0, Ordering::Release);
+                self.lock.release();
             }
             my_turn
         });
@@ -172,15 +173,5 @@ impl<S: Slots> Registry<S> {
     fn shrink_to(&self, len: u32) {
         self.len.store(len, Ordering::Relaxed);
         self.admitted.fetch_sub(1, Ordering::Relaxed);
-    }
-
-    /// For one lane of a group. No user code runs under this lock, so its holder cannot end.
-    #[inline(always)]
-    fn lock(&self) {
-        while self.locked.load(Ordering::Relaxed) != 0
-            || self.locked.swap(1, Ordering::Acquire) != 0
-        {
-            crate::arch::sleep(50);
-        }
     }
 }
