@@ -35,7 +35,7 @@ pub enum Literal {
 #[derive(Clone, Copy, Debug)]
 pub struct Bookmark {
     offset: usize,
-    line: u32,
+    pub line: u32,
 }
 
 #[derive(Clone)]

@@ -8,6 +8,7 @@ mod code;
 mod declaration;
 mod driver;
 mod flow;
+mod inlining;
 mod lexer;
 mod lower;
 mod module;

@@ -3,7 +3,7 @@
 use super::declaration::{Declaration, Header};
 use super::lexer::{Lexer, Parsed, Token};
 use super::module::{Module, Symbol};
-use super::source::Location;
+use super::source;
 use super::types::Space;
 use super::variable::GRANULE;
 use crate::limits;
@@ -99,7 +99,7 @@ impl Survey {
                 Token::Mark(b'{') => depth += 1,
                 Token::Mark(b'}') => depth -= 1,
                 Token::Mark(b';') => {}
-                Token::Directive(".loc") => _ = Location::parse(lexer)?,
+                Token::Directive(".loc") => _ = source::location(lexer)?,
                 Token::Word(_) if lexer.eat(b':') => {}
                 Token::Word(opcode) => {
                     survey.instruction(lexer, opcode, module, |name| _ = moved.insert(name))?;

@@ -19,6 +19,14 @@ fn mistake(before: &str, body: &str) -> FaultKind {
     one
 }
 
+fn places(fault: &Fault) -> Vec<(String, u32)> {
+    fault
+        .stack
+        .iter()
+        .map(|frame| (frame.function(), frame.source.as_ref().unwrap().line))
+        .collect()
+}
+
 #[track_caller]
 fn assert_says(kind: FaultKind, text: &str) {
     assert!(kind.to_string().contains(text), "`{kind}` does not say `{text}`");
@@ -36,27 +44,34 @@ fn a_fault_names_the_thread_the_calls_and_the_lines() {
     let fault = fault_of(&compile(source, &["-O1", "-gline-tables-only"]), Grid::new(3, 64));
     assert_says(fault.kind.clone(), "offset 40 of table (40 bytes)");
     assert_eq!((fault.thread.index, fault.thread.block[0], fault.thread.thread[0]), (77, 1, 13));
-    let place = |frame: &gpu_rt_sim::Frame| (frame.function(), frame.source.as_ref().unwrap().line);
-    let places: Vec<_> = fault.stack.iter().map(place).collect();
-    assert_eq!(places, [("deep::poke(unsigned long)".into(), 3), ("test".into(), 6)]);
+    assert_eq!(places(&fault), [("deep::poke(unsigned long)".into(), 3), ("test".into(), 6)]);
     assert!(fault.to_string().contains("test.cpp:3:26 (PTX line "), "{fault}");
 }
 
 #[test]
 fn inlined_calls_have_frames_of_their_own() {
+    let source = "int table[10];
+        [[gnu::always_inline]] static void poke(u64 index) { table[index] = 1; }
+        [[gnu::always_inline]] static void twice(u64 *words) {
+            poke(words[0]);
+            poke(words[1] + 10);
+        }
+        KERNEL {
+            twice(words);
+        }";
+    let fault = fault_of(&compile(source, &["-O0", "-g"]), Grid::new(1, 1));
+    let expected = [("poke(unsigned long)", 2), ("twice(unsigned long*)", 5), ("test", 8)];
+    assert_eq!(places(&fault), expected.map(|(name, line)| (name.into(), line)));
+}
+
+#[test]
+fn a_source_line_needs_no_more_than_its_directives() {
     let before = r#".file 1 "/src" "caf\303\251 \"x\".rs"
-        .section .debug_str { $name:
-        .b8 95,90,78,49,97,49,98,69
-        .b8 0
-        }"#;
-    let body = ".loc 1 20 5\n.loc 1 7 9, function_name $name, inlined_at 1 20 5\ntrap;";
+        .section .debug_info { .b8 1, 2 .b32 .debug_abbrev+9 }"#;
+    let body = ".loc 1 20 5\n.loc 1 7 9, function_name $name+4, inlined_at 1 20 5\ntrap;";
     let fault = fault_of(&kernel(before, body), Grid::new(1, 1));
     let frames: Vec<_> = fault.stack.iter().map(ToString::to_string).collect();
-    let expected = [
-        r#"a::b at /src/café "x".rs:7:9 (PTX line 15)"#,
-        r#"test at /src/café "x".rs:20:5 (PTX line 15)"#,
-    ];
-    assert_eq!((fault.kind, frames), (FaultKind::Trap, expected.map(String::from).into()));
+    assert_eq!(frames, [r#"test at /src/café "x".rs:7:9 (PTX line 12)"#]);
 }
 
 #[test]

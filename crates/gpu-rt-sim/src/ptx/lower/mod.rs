@@ -21,7 +21,7 @@ use super::flow::{self, Blocks};
 use super::lexer::{Lexer, Malformed, Parsed, Token};
 use super::module::{Body, Function, Module, Symbol, kernel_parameters};
 use super::slots;
-use super::source::Location;
+use super::source;
 use super::survey::{FrameLayout, as_copy};
 use super::types::{Space, Type};
 use crate::FaultKind;
@@ -144,7 +144,7 @@ impl<'a> Lowerer<'a> {
             Token::Mark(b'{') => self.scopes.open(),
             Token::Mark(b'}') => self.scopes.close(),
             Token::Mark(b';') => {}
-            Token::Directive(".loc") => _ = Location::parse(lexer)?,
+            Token::Directive(".loc") => _ = source::location(lexer)?,
             Token::Directive(".pragma") => lexer.skip_past(b';')?,
             Token::Word(label) if lexer.eat(b':') => self.label(lexer, label)?,
             Token::Word(opcode) => self.instruction(lexer, opcode, None)?,
