@@ -11,6 +11,11 @@ pub fn apply(program: &Program) {
         function.set_text_attribute("target-cpu", gpu.name());
         function.set_text_attribute("target-features", gpu.llvm_features());
         function.add_attribute("convergent");
+        // rustc gives no function of AMDGPU this attribute.
+        if function.section() == ".text.noinline" {
+            function.add_attribute("noinline");
+            function.set_section("");
+        }
         for call in function.instructions() {
             if call.callee().is_some_and(|callee| !callee.is_function()) {
                 call.add_attribute("convergent");

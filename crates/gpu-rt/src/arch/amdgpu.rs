@@ -98,6 +98,20 @@ pub fn reconverge() {
     amdgpu::wave_barrier();
 }
 
+/// Runs all of `work` before the wave's other lanes go on, even if it ends the wave.
+///
+/// A path that cannot return is a way out of the loop around it, and the compiler holds such paths
+/// back until every lane has left the loop. A lock's holder would then never reach its `exit` or
+/// its panic. So `work` goes behind a call, with a test that makes the call look able to return.
+// On this target rustc drops `inline(never)`. gpu-rt's linker reads the section, and any other the
+// linkage.
+#[unsafe(link_section = ".text.noinline")]
+#[linkage = "weak"]
+#[inline(never)]
+pub fn in_place(work: impl FnOnce() -> bool) -> bool {
+    active_lanes() != 0 && work()
+}
+
 /// Waits for the block, and orders memory within it. The whole block must make this call.
 #[inline(always)]
 pub unsafe fn barrier() {

@@ -102,6 +102,12 @@ pub fn reconverge() {
     unsafe { asm!("", options(nostack)) }
 }
 
+/// Runs `work`. A thread that is on its way to an `exit` makes progress by itself.
+#[inline(always)]
+pub fn in_place(work: impl FnOnce() -> bool) -> bool {
+    work()
+}
+
 /// Waits for the block, and orders memory within it. The whole block must make this call.
 #[inline(always)]
 pub unsafe fn barrier() {

@@ -86,7 +86,7 @@ pub fn take_turns(mut attempt: impl FnMut(bool) -> bool) {
         let group = Group::here();
         let from = group.first(round);
         let chosen = from.wrapping_add(group.0.rotate_right(from).trailing_zeros()) % Lanes::BITS;
-        let done = attempt(chosen == arch::lane_index());
+        let done = arch::in_place(|| attempt(chosen == arch::lane_index()));
         // Without this, the compiler moves the work of a successful attempt out of the loop.
         arch::reconverge();
         if done {

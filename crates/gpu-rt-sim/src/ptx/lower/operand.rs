@@ -133,11 +133,12 @@ impl<'a> Lowerer<'a> {
             }
             ("%dynamic_smem_size", None) => Special::DynamicShared,
             ("%total_smem_size", None) => Special::TotalShared,
-            ("%lanemask_eq", None) => return lane_mask(|lane, _, _, _| 1 << lane),
-            ("%lanemask_lt", None) => return lane_mask(|lane, _, _, _| (1 << lane) - 1),
-            ("%lanemask_le", None) => return lane_mask(|lane, _, _, _| (2 << lane) - 1),
-            ("%lanemask_ge", None) => return lane_mask(|lane, _, _, _| !0 << lane),
-            ("%lanemask_gt", None) => return lane_mask(|lane, _, _, _| !1 << lane),
+            // These also run on lanes that the warp lacks, whose registers hold anything.
+            ("%lanemask_eq", None) => return lane_mask(|lane, _, _, _| 1 << (lane % 32)),
+            ("%lanemask_lt", None) => return lane_mask(|lane, _, _, _| (1 << (lane % 32)) - 1),
+            ("%lanemask_le", None) => return lane_mask(|lane, _, _, _| (2 << (lane % 32)) - 1),
+            ("%lanemask_ge", None) => return lane_mask(|lane, _, _, _| !0 << (lane % 32)),
+            ("%lanemask_gt", None) => return lane_mask(|lane, _, _, _| !1 << (lane % 32)),
             ("WARP_SZ", None) => return Ok(Value::Constant(WARP_SIZE as u64)),
             ("%nwarpid", None) => return Ok(Value::Constant(64)),
             ("%smid", None) => return Ok(Value::Constant(0)),
