@@ -6,6 +6,8 @@ use anyhow::Result;
 use std::path::PathBuf;
 use xshell::{Shell, cmd};
 
+const HOST_EXAMPLE: &str = "examples/checksum";
+
 pub fn test(shell: &Shell) -> Result<()> {
     setup::test_tools(shell)?;
     setup::tool(shell, Profile::Debug)?;
@@ -18,9 +20,13 @@ pub fn lint(shell: &Shell) -> Result<()> {
     let (deny, folder) = (["--", "-D", "warnings"], target().join("lint"));
     cmd!(shell, "cargo fmt --all --check").run()?;
     cmd!(shell, "cargo clippy --workspace --all-targets {deny...}").run()?;
-    cmd!(shell, "cargo fmt --check --manifest-path fuzz/Cargo.toml").run()?;
-    cmd!(shell, "cargo clippy --manifest-path fuzz/Cargo.toml --target-dir {folder} {deny...}")
-        .run()?;
+    for package in ["fuzz", HOST_EXAMPLE] {
+        let _folder = shell.push_dir(package);
+        cmd!(shell, "cargo fmt --check").run()?;
+        cmd!(shell, "cargo clippy --target-dir {folder} {deny...}")
+            .env("GPU_RT_TOOL", &tool)
+            .run()?;
+    }
     for gpu in &GPUS[..2] {
         cmd!(shell, "{tool} clippy --gpu {gpu} --package gpu-rt --target-dir {folder} {deny...}")
             .run()?;
@@ -38,5 +44,12 @@ pub fn lint(shell: &Shell) -> Result<()> {
 
 /// The workspaces that are built for GPUs.
 fn device_packages(shell: &Shell) -> Result<Vec<PathBuf>> {
-    Ok([shell.read_dir("examples")?, vec!["device-tests/rust".into()]].concat())
+    let mut examples = shell.read_dir("examples")?;
+    examples.retain(|example| !example.ends_with(HOST_EXAMPLE));
+    let others = [
+        "device-tests/rust",
+        "examples/checksum/kernels",
+        "crates/cargo-gpu-rt/tests/host/programs",
+    ];
+    Ok([examples, others.map(PathBuf::from).into()].concat())
 }

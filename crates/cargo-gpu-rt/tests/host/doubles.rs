@@ -117,6 +117,18 @@ impl PlainHip {
         Self { library, module }
     }
 
+    pub fn launch(&self, kernel: &str, threads: u32, values: &[u64]) {
+        let (name, mut kernel) = (format!("{kernel}\0"), 0);
+        hip!(self.library, hipModuleGetFunction(
+            &mut kernel => &mut usize, self.module => *mut c_void, name.as_ptr() => *const u8
+        ));
+        let values: Vec<&u64> = values.iter().collect();
+        hip!(self.library, hipModuleLaunchKernel(
+            kernel => usize, 1 => u32, 1 => u32, 1 => u32, threads => u32, 1 => u32, 1 => u32,
+            0 => u32, 0 => usize, values.as_ptr() => *const &u64, 0 => usize
+        ));
+    }
+
     pub fn read(&self, variable: &str) -> Vec<u8> {
         let (name, mut address, mut size) = (format!("{variable}\0"), 0, 0);
         hip!(self.library, hipModuleGetGlobal(

@@ -187,7 +187,7 @@ fn what_is_impossible_or_past_a_limit_is_refused() {
     ] {
         // Two seconds of processor time and 256 MiB are enough to refuse.
         let mut limited = with_doubles("prlimit");
-        limited.args(["--cpu=2", "--as=268435456", env!("CARGO_BIN_EXE_cargo-gpu-rt"), "exec"]);
+        limited.args(["--cpu=2", "--as=268435456", TOOL, "exec"]);
         run(limited.arg(image.path()).args(flags.split_whitespace())).expect(125, &[cause]);
     }
 }

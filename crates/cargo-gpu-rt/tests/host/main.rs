@@ -3,5 +3,11 @@
 
 mod doubles;
 mod errors;
+mod examples;
+mod images;
+mod interruptions;
+mod library;
+mod other_hosts;
+mod running;
 mod stock;
 mod support;

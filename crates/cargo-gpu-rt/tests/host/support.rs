@@ -1,10 +1,14 @@
 //! Devices to test on, and ways to run a process against them.
 
+use std::collections::BTreeMap;
+use std::fmt::Debug;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex, PoisonError};
 
 use gpu_rt_host::{Captured, Device, DeviceOptions, Image, Library, LibraryOptions};
+
+pub const TOOL: &str = env!("CARGO_BIN_EXE_cargo-gpu-rt");
 
 /// A GPU to build for, and the `--device` that runs it. CUDA and HIP are the doubles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,7 +60,7 @@ pub fn with_doubles(program: impl AsRef<Path>) -> Command {
 
 /// `cargo gpu-rt exec IMAGE`, with flags that are separated by spaces.
 pub fn exec(image: &Path, flags: &str) -> Command {
-    let mut command = with_doubles(env!("CARGO_BIN_EXE_cargo-gpu-rt"));
+    let mut command = with_doubles(TOOL);
     command.arg("exec").arg(image).args(flags.split_whitespace());
     command
 }
@@ -102,21 +106,21 @@ pub fn assert_has(text: impl ToString, parts: &[&str]) {
     }
 }
 
-/// Runs `test` in a new process for each target, since a driver's state and its sticky errors are
+/// Runs `test` in a new process for each case, since a driver's state and its sticky errors are
 /// the process's. Returns what each wrote, without libtest's own lines.
-pub fn isolated<const N: usize>(targets: [Target; N], test: impl Fn(Target)) -> [Ran; N] {
-    const VARIABLE: &str = "GPU_RT_ISOLATED_TARGET";
+pub fn isolated<T: Copy + Debug, const N: usize>(cases: [T; N], test: impl Fn(T)) -> [Ran; N] {
+    const VARIABLE: &str = "GPU_RT_ISOLATED_CASE";
     const START: &str = "--- isolated\n";
     if let Ok(index) = std::env::var(VARIABLE) {
         print!("{START}");
-        test(targets[index.parse::<usize>().unwrap()]);
+        test(cases[index.parse::<usize>().unwrap()]);
         std::process::exit(0);
     }
     std::array::from_fn(|index| {
         let mut command = with_doubles(std::env::current_exe().unwrap());
         command.args(["--exact", "--nocapture", std::thread::current().name().unwrap()]);
         let mut ran = run(command.env(VARIABLE, index.to_string()));
-        assert!(ran.status.success(), "on {:?}: {}\n{}", targets[index], ran.status, ran.stderr);
+        assert!(ran.status.success(), "on {:?}: {}\n{}", cases[index], ran.status, ran.stderr);
         ran.stdout = ran.stdout.split_once(START).expect("the test ran").1.into();
         ran
     })
@@ -135,4 +139,34 @@ pub fn stock_image(name: &str, gpu: &str, flags: &[&str]) -> Image {
     clang.args(["-nogpulib", "-O1"]).args(flags).arg(source(name)).arg("-o").arg(image.path());
     run(&mut clang).expect(0, &[]);
     Image::read(image).unwrap()
+}
+
+/// `cargo gpu-rt build`, in a package's folder. Returns each image by its target's name.
+pub fn build(package: &Path, target_folder: &Path, flags: &str) -> BTreeMap<String, PathBuf> {
+    let mut command = Command::new(TOOL);
+    command
+        .args(["build", "--message-format=json-render-diagnostics"])
+        .args(flags.split_whitespace());
+    command.arg("--target-dir").arg(target_folder).current_dir(package);
+    let messages = run(&mut command).expect(0, &[]).stdout;
+    let image = |line: &str| {
+        let message: serde_json::Value = serde_json::from_str(line).unwrap();
+        let mut files = message["filenames"].as_array()?.iter().filter_map(|file| file.as_str());
+        let image = files.find(|file| file.ends_with(".ptx") || file.ends_with(".hsaco"))?;
+        Some((message["target"]["name"].as_str()?.into(), image.into()))
+    };
+    messages.lines().filter_map(image).collect()
+}
+
+/// The release image of a target of the `programs` package.
+pub fn program(name: &str, gpu: &str) -> PathBuf {
+    static BUILT: Mutex<BTreeMap<String, BTreeMap<String, PathBuf>>> = Mutex::new(BTreeMap::new());
+    let flags = format!("--release --bins --examples --gpu {gpu}");
+    let mut built = BUILT.lock().unwrap_or_else(PoisonError::into_inner);
+    let images = built.entry(gpu.into());
+    images.or_insert_with(|| build(&source(""), &kept_folder("target"), &flags))[name].clone()
+}
+
+pub fn image(name: &str, gpu: &str) -> Image {
+    Image::read(program(name, gpu)).unwrap()
 }

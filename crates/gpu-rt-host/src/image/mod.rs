@@ -61,7 +61,8 @@ impl Image {
     /// Of several builds of one crate, the first that the chosen GPU can run. For the simulator, or
     /// if there is none, it is the first of all.
     pub fn choose(builds: &[&[u8]], choice: DeviceChoice) -> Result<Self> {
-        let mut images = builds.iter().map(|&bytes| Self::new(bytes)).collect::<Result<Vec<_>>>()?;
+        let mut images =
+            builds.iter().map(|&bytes| Self::new(bytes)).collect::<Result<Vec<_>>>()?;
         if images.is_empty() {
             return Err(Error::Invalid("there is no image to choose from".into()));
         }

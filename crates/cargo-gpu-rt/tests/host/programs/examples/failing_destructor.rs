@@ -1,0 +1,9 @@
+#![no_std]
+
+#[gpu_rt::dtor]
+fn destruct() {
+    panic!("cannot destruct");
+}
+
+#[gpu_rt::kernel]
+fn idle() {}

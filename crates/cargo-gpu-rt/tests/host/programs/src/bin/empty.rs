@@ -1,0 +1,5 @@
+#![no_std]
+#![no_main]
+
+#[gpu_rt::entry]
+fn main() {}

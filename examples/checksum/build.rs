@@ -1,0 +1,3 @@
+fn main() {
+    gpu_rt_build::Build::new("kernels").gpus(["sm_70", "gfx942", "gfx1100"]).run();
+}
