@@ -133,6 +133,7 @@ impl Dispatch {
             registers.set_lane(vector(0), 0, lane as usize, (x | y << 10 | z << 20) & mask);
         }
         registers.set_pair(EXEC, threads);
+        registers.refresh();
         registers.set_word(MODE, self.descriptor.mode.0);
     }
 }

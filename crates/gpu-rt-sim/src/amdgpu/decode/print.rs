@@ -112,7 +112,11 @@ impl Instruction {
             Place::Float(8) if operand.ty.is_pair() => FLOATS[8].3.to_string(),
             Place::Float(index) => FLOATS[usize::from(index)].0.into(),
             Place::Aperture(index) => APERTURES[usize::from(index)].0.into(),
-            Place::Literal(bits) if is_half => format!("{:#x}", bits as u16),
+            Place::Literal(bits)
+                if is_half && !matches!(self.entry.meaning.form, Form::Literal(_)) =>
+            {
+                format!("{:#x}", bits as u16)
+            }
             Place::Literal(bits) => format!("{bits:#x}"),
         };
         if operand.absolute {

@@ -2,9 +2,9 @@
 //!
 //! An address is the sum of the first two sources and the immediate. A store's data is the third.
 
-use super::lanewise::{blend, is_sparse};
 use super::op::{Flow, Handler, Op};
-use super::registers::{LANES, Registers, STACK_POINTER, lanes_of};
+use super::registers::{Registers, STACK_POINTER};
+use super::rows;
 use super::value::Type;
 use super::wave::Wave;
 use crate::isa::Turn;
@@ -54,7 +54,7 @@ impl Space {
 const LOW: u64 = u32::MAX as u64;
 
 /// What one lane moves, in the first words.
-type Data = [u32; 4];
+pub type Data = [u32; 4];
 
 macro_rules! handler {
     ($function:ident, $space:expr, $bytes:expr) => {{
@@ -80,6 +80,58 @@ pub fn storer(space: Space, bytes: u8) -> Handler {
     handler!(store, space, bytes)
 }
 
+/// What a lane stores.
+#[inline(always)]
+pub fn data_of(registers: &Registers, op: &Op, lane: usize) -> Data {
+    std::array::from_fn(|word| registers.lane(op.sources[2].slot, word, lane))
+}
+
+/// Keeps what a lane has loaded.
+#[inline(always)]
+pub fn set_data<const BYTES: usize>(registers: &mut Registers, op: &Op, lane: usize, data: Data) {
+    (0..BYTES.div_ceil(4)).for_each(|word| registers.set_lane(op.result, word, lane, data[word]));
+}
+
+#[inline(always)]
+pub fn widen<const BYTES: usize>(bytes: &[u8]) -> Data {
+    let mut data = [0; 4];
+    bytemuck::bytes_of_mut(&mut data)[..BYTES].copy_from_slice(&bytes[..BYTES]);
+    data
+}
+
+/// Overwrites the first bytes, and says whether that changed them.
+#[inline(always)]
+pub fn replace<const BYTES: usize>(bytes: &mut [u8], data: Data) -> bool {
+    let (old, new) = (&mut bytes[..BYTES], &bytemuck::bytes_of(&data)[..BYTES]);
+    let changed = old != new;
+    old.copy_from_slice(new);
+    changed
+}
+
+/// Bytes of shared or global memory, at a flat address.
+#[inline(always)]
+pub fn readable<'a>(turn: &'a Turn, space: Space, address: u64, size: usize) -> Option<&'a [u8]> {
+    let offset = (address & LOW) as usize;
+    match space {
+        Space::Shared => turn.shared.get(offset..offset + size),
+        _ => turn.memory.get(address, size),
+    }
+}
+
+#[inline(always)]
+pub fn writable<'a>(
+    turn: &'a mut Turn,
+    space: Space,
+    address: u64,
+    size: usize,
+) -> Option<&'a mut [u8]> {
+    let offset = (address & LOW) as usize;
+    match space {
+        Space::Shared => turn.shared.get_mut(offset..offset + size),
+        _ => turn.memory.get_mut(address, size),
+    }
+}
+
 /// Reads at a flat address that lies in `space`.
 #[inline(always)]
 pub fn read<const BYTES: usize>(
@@ -89,21 +141,11 @@ pub fn read<const BYTES: usize>(
     address: u64,
     lane: usize,
 ) -> Option<Data> {
-    let mut data = [0; 4];
-    let offset = address as u32;
-    let bytes = match space {
-        Space::Scratch => {
-            wave.stack.reach(offset, BYTES).then_some(())?;
-            for (word, value) in (0..).zip(&mut data[..BYTES.div_ceil(4)]) {
-                *value = wave.stack.read(offset + 4 * word, BYTES.min(4), lane);
-            }
-            return Some(data);
-        }
-        Space::Shared => turn.shared.get(offset as usize..offset as usize + BYTES)?,
-        _ => turn.memory.get(address, BYTES)?,
-    };
-    bytemuck::bytes_of_mut(&mut data)[..BYTES].copy_from_slice(bytes);
-    Some(data)
+    if space == Space::Scratch {
+        wave.stack.reach(address as u32, BYTES).then_some(())?;
+        return Some(wave.stack.read::<BYTES>(address as u32, lane));
+    }
+    readable(turn, space, address, BYTES).map(widen::<BYTES>)
 }
 
 /// Writes at a flat address that lies in `space`.
@@ -116,91 +158,25 @@ pub fn write<const BYTES: usize>(
     lane: usize,
     data: Data,
 ) -> Option<()> {
-    let offset = address as u32;
-    let bytes = match space {
-        Space::Scratch => {
-            wave.stack.reach(offset, BYTES).then_some(())?;
-            for (word, &value) in (0..).zip(&data[..BYTES.div_ceil(4)]) {
-                wave.stack.write(offset + 4 * word, BYTES.min(4), lane, value);
-            }
-            return Some(());
-        }
-        Space::Shared => turn.shared.get_mut(offset as usize..offset as usize + BYTES)?,
-        _ => turn.memory.get_mut(address, BYTES)?,
-    };
-    let new = &bytemuck::bytes_of(&data)[..BYTES];
-    let changed = bytes != new;
-    bytes.copy_from_slice(new);
-    turn.memory.changes += u64::from(changed);
+    if space == Space::Scratch {
+        wave.stack.reach(address as u32, BYTES).then_some(())?;
+        wave.stack.write::<BYTES>(address as u32, lane, data);
+    } else {
+        let changed = replace::<BYTES>(writable(turn, space, address, BYTES)?, data);
+        turn.memory.changes += u64::from(changed);
+    }
     Some(())
 }
 
-/// The address that all of many active lanes use, if they use the same.
-#[inline(always)]
-fn common_address(space: Space, registers: &Registers, op: &Op, exec: u64) -> Option<u64> {
-    if is_sparse(exec) {
-        return None;
-    }
-    let first = exec.trailing_zeros() as usize;
-    let address = space.address(registers, op, first);
-    let last = exec.ilog2() as usize;
-    let same = |slot: u16| {
-        let row = registers.row(slot);
-        let differs = |lane: usize| row[lane] != row[first];
-        !(first..last).fold(false, |any, lane| any | differs(lane)) || !lanes_of(exec).any(differs)
-    };
-    let [base, index, ..] = &op.sources;
-    let common = address == space.address(registers, op, last)
-        && (!base.is_vector() || same(base.slot) && same(base.high().slot))
-        && (!index.is_vector() || same(index.slot));
-    common.then_some(address)
-}
-
-/// Whether an access at a common address moves whole rows of the stack.
-#[inline(always)]
-fn moves_rows(wave: &mut Wave, space: Space, address: u64, bytes: usize) -> bool {
-    space.resolve(address) == Space::Scratch
-        && bytes >= 4
-        && address.is_multiple_of(4)
-        && wave.stack.reach(address as u32, bytes)
-}
-
 fn load<const SPACE: usize, const BYTES: usize>(wave: &mut Wave, op: &Op, turn: &mut Turn) -> Flow {
-    let (space, exec) = (SPACES[SPACE], wave.registers.exec());
-    let words = || (0..BYTES.div_ceil(4)).map(|word| (word, op.result + (word * LANES) as u16));
-    let mut outside_stack = false;
-    'lanes: {
-        if let Some(address) = common_address(space, &wave.registers, op, exec) {
-            if moves_rows(wave, space, address, BYTES) {
-                for (word, slot) in words() {
-                    let row = wave.stack.row(address as u32 + 4 * word as u32);
-                    blend(wave.registers.row_mut(slot), row, exec);
-                }
-                return Flow::Next;
-            }
-            let space = space.resolve(address);
-            if space != Space::Scratch
-                && let Some(data) = read::<BYTES>(wave, turn, space, address, 0)
-            {
-                for (word, slot) in words() {
-                    blend(wave.registers.row_mut(slot), &[data[word]; LANES], exec);
-                }
-                outside_stack = true;
-                break 'lanes;
-            }
-        }
-        for lane in lanes_of(exec) {
-            let address = space.address(&wave.registers, op, lane);
-            let space = space.resolve(address);
-            let Some(data) = read::<BYTES>(wave, turn, space, address, lane) else {
-                return refuse(wave, turn, space, Access::Read, address, BYTES, lane);
-            };
-            outside_stack |= space != Space::Scratch;
-            words()
-                .for_each(|(word, _)| wave.registers.set_lane(op.result, word, lane, data[word]));
-        }
-    }
-    if outside_stack { wave.after_access(op, turn) } else { Flow::Next }
+    let Some(lane) = wave.registers.only_lane() else { return rows::load::<BYTES>(wave, op, turn) };
+    let address = SPACES[SPACE].address(&wave.registers, op, lane);
+    let space = SPACES[SPACE].resolve(address);
+    let Some(data) = read::<BYTES>(wave, turn, space, address, lane) else {
+        return refuse(wave, turn, space, Access::Read, address, BYTES, lane);
+    };
+    set_data::<BYTES>(&mut wave.registers, op, lane, data);
+    if space == Space::Scratch { Flow::Next } else { wave.after_access(op, turn) }
 }
 
 fn store<const SPACE: usize, const BYTES: usize>(
@@ -208,29 +184,16 @@ fn store<const SPACE: usize, const BYTES: usize>(
     op: &Op,
     turn: &mut Turn,
 ) -> Flow {
-    let (space, exec) = (SPACES[SPACE], wave.registers.exec());
-    let from = op.sources[2].slot;
-    if matches!(space, Space::Flat | Space::Scratch)
-        && let Some(address) = common_address(space, &wave.registers, op, exec)
-        && moves_rows(wave, space, address, BYTES)
-    {
-        for word in 0..BYTES / 4 {
-            let row = wave.registers.row(from + (word * LANES) as u16);
-            blend(wave.stack.row(address as u32 + 4 * word as u32), row, exec);
-        }
-        return Flow::Next;
+    let Some(lane) = wave.registers.only_lane() else {
+        return rows::store::<BYTES>(wave, op, turn);
+    };
+    let address = SPACES[SPACE].address(&wave.registers, op, lane);
+    let space = SPACES[SPACE].resolve(address);
+    let data = data_of(&wave.registers, op, lane);
+    if write::<BYTES>(wave, turn, space, address, lane, data).is_none() {
+        return refuse(wave, turn, space, Access::Write, address, BYTES, lane);
     }
-    let mut outside_stack = false;
-    for lane in lanes_of(exec) {
-        let address = space.address(&wave.registers, op, lane);
-        let space = space.resolve(address);
-        let data = std::array::from_fn(|word| wave.registers.lane(from, word, lane));
-        if write::<BYTES>(wave, turn, space, address, lane, data).is_none() {
-            return refuse(wave, turn, space, Access::Write, address, BYTES, lane);
-        }
-        outside_stack |= space != Space::Scratch;
-    }
-    if outside_stack { wave.after_access(op, turn) } else { Flow::Next }
+    if space == Space::Scratch { Flow::Next } else { wave.after_access(op, turn) }
 }
 
 pub fn scalar_load<const WORDS: usize>(wave: &mut Wave, op: &Op, turn: &mut Turn) -> Flow {

@@ -1,6 +1,6 @@
 //! Atomic read-modify-write instructions, which serve their lanes lowest first.
 
-use super::access::{Space, read, refuse, write};
+use super::access::{Space, read, refuse, set_data, write};
 use super::op::{Flow, Op};
 use super::registers::{SINK, lanes_of};
 use super::value::{Type, Value};
@@ -59,8 +59,7 @@ fn update_lanes<const BYTES: usize>(
             return refuse(wave, turn, space, Access::Write, address, BYTES, lane);
         };
         if op.result != SINK {
-            (0..BYTES / 4)
-                .for_each(|word| wave.registers.set_lane(op.result, word, lane, old[word]));
+            set_data::<BYTES>(&mut wave.registers, op, lane, old);
         }
     }
     wave.after_access(op, turn)

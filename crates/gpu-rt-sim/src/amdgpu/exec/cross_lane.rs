@@ -6,6 +6,7 @@ use super::registers::{EXEC, LANES, M0, POISON_WORD, SAVED_EXEC, lanes_of, vecto
 use super::value::Type;
 use super::wave::Wave;
 use crate::amdgpu::decode::Dpp;
+use crate::amdgpu::table::modifiers::MOVE;
 use crate::isa::Turn;
 
 fn source(wave: &Wave, op: &Op, index: usize, lane: usize) -> u32 {
@@ -122,7 +123,7 @@ pub fn data_parallel(wave: &mut Wave, op: &Op, _: &mut Turn) -> Flow {
 
 /// A move whose source (bit 0 of the immediate) or result (bit 3) lies `M0` registers further.
 /// Past the wave's registers, a read is undefined and a write is dropped.
-pub fn indexed_move(wave: &mut Wave, op: &Op, _: &mut Turn) -> Flow {
+pub fn indexed_move(wave: &mut Wave, op: &Op, turn: &mut Turn) -> Flow {
     let index = wave.registers.word(M0) & wave.dispatch.code.target.pick(0xff, u32::MAX);
     let end = vector(wave.registers.allocation.vectors);
     let shift = |slot: u16, indexed: bool| {
@@ -135,7 +136,7 @@ pub fn indexed_move(wave: &mut Wave, op: &Op, _: &mut Turn) -> Flow {
         None => from = super::op::Source::constant(POISON_WORD.into()),
     }
     let Some(result) = shift(op.result, op.immediate & 8 != 0) else { return Flow::Next };
-    let mut moved = Op { result, ..*op };
+    let mut moved = Op { run: MOVE.run.expect("a move has a handler"), result, ..*op };
     moved.sources[0] = from;
-    super::lanewise::vector(wave, &moved, |value: u32| value)
+    (moved.run)(wave, &moved, turn)
 }

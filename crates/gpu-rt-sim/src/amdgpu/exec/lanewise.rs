@@ -1,12 +1,13 @@
 //! Applies an instruction's function once for the wave, or once for each active lane.
 //!
-//! A few lanes are served one by one. More are served a row at a time, in loops that the compiler
+//! One lane is served at once, and two in turn. More are served a row at a time, in loops that the compiler
 //! vectorises; only the loop itself is compiled for each instruction.
 
 use super::op::{Flow, Op, Shape};
-use super::registers::{EXEC, LANES, Registers, Row, SCC, lanes_of, staging};
+use super::registers::{EXEC, LANES, Registers, Row, SCC, SINK, lanes_of, staging};
 use super::value::{Function, Outcome, Type};
 use super::wave::Wave;
+use crate::isa::Turn;
 
 const NEXT_ROW: u16 = LANES as u16;
 
@@ -23,7 +24,9 @@ pub struct Results {
 impl Results {
     pub fn new() -> Self {
         #[cfg(target_arch = "x86_64")]
-        let supported = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma");
+        let supported = is_x86_feature_detected!("avx2")
+            && is_x86_feature_detected!("fma")
+            && is_x86_feature_detected!("bmi1");
         #[cfg(not(target_arch = "x86_64"))]
         let supported = true;
         Self { low: [0; LANES], high: [0; LANES], flags: [0; LANES], supported }
@@ -52,7 +55,7 @@ pub fn update_exec<const SAVE: bool>(
     function: impl Fn(u64, u64) -> u64,
 ) -> Flow {
     let registers = &mut wave.registers;
-    let old = registers.pair(EXEC);
+    let old = if ty.is_pair() { registers.pair(EXEC) } else { registers.word(EXEC).into() };
     let new = function(registers.read_scalar(&op.sources[0], ty), old);
     registers.set_scalar(op.result, ty, if SAVE { old } else { new });
     registers.set_scalar(EXEC, ty, new);
@@ -60,42 +63,59 @@ pub fn update_exec<const SAVE: bool>(
     Flow::Next
 }
 
-/// Whether a mask has at most two lanes.
+/// Whether to serve the active lanes a row at a time. If so, the processor has the features.
 #[inline(always)]
-pub fn is_sparse(mask: u64) -> bool {
-    let rest = mask & mask.wrapping_sub(1);
-    rest & rest.wrapping_sub(1) == 0
+pub fn wants_rows(wave: &Wave) -> bool {
+    let exec = wave.registers.exec();
+    let rest = exec & exec.wrapping_sub(1);
+    rest & rest.wrapping_sub(1) != 0 && wave.results.supported
 }
 
 #[inline(always)]
-pub fn vector<A, F: Function<A>>(wave: &mut Wave, op: &Op, function: F) -> Flow {
+pub fn vector<A, F: Function<A>>(wave: &mut Wave, op: &Op, turn: &mut Turn, function: F) -> Flow {
+    let Some(lane) = wave.registers.only_lane() else {
+        if !wants_rows(wave) {
+            return lane_by_lane(wave, op, turn);
+        }
+        // SAFETY: `wants_rows` vouches for the processor.
+        return unsafe { by_rows(&mut wave.registers, &mut wave.results, op, function) };
+    };
     let registers = &mut wave.registers;
-    let exec = registers.exec();
-    if !is_sparse(exec) && wave.results.supported {
-        // SAFETY: the processor has the features, as `supported` says.
-        return unsafe { by_rows(registers, &mut wave.results, op, function) };
+    let read = |index: usize| registers.read(&op.sources[index], F::SOURCES[index], lane);
+    let (result, flag) = function.apply([read(0), read(1), read(2), read(3)]);
+    if F::Outcome::RESULT != Type::None {
+        registers.set_lane(op.result, 0, lane, result as u32);
     }
-    let mut flags = 0;
-    for lane in lanes_of(exec) {
-        let read = |index: usize| registers.read(&op.sources[index], F::SOURCES[index], lane);
-        let (result, flag) = function.apply([read(0), read(1), read(2), read(3)]);
-        if F::Outcome::RESULT != Type::None {
-            registers.set_lane(op.result, 0, lane, result as u32);
-        }
-        if F::Outcome::RESULT.is_pair() {
-            registers.set_lane(op.result, 1, lane, (result >> 32) as u32);
-        }
-        flags |= u64::from(flag) << lane;
+    if F::Outcome::RESULT.is_pair() {
+        registers.set_lane(op.result, 1, lane, (result >> 32) as u32);
     }
     if F::Outcome::FLAG {
-        registers.set_flags(op.flag, flags);
+        registers.set_flags(op.flag, u64::from(flag) << lane);
     }
     Flow::Next
 }
 
+/// Runs an op for each active lane as if it were the only one, up to the first fault.
+#[inline(never)]
+pub fn lane_by_lane(wave: &mut Wave, op: &Op, turn: &mut Turn) -> Flow {
+    let (exec, alone) = (wave.registers.exec(), Op { flag: SINK, polls: false, ..*op });
+    let (mut flags, mut flow) = (0, Flow::Next);
+    for lane in lanes_of(exec) {
+        wave.registers.activate(1 << lane);
+        flow = (op.run)(wave, &alone, turn);
+        flags |= wave.registers.flags(SINK);
+        if flow != Flow::Next {
+            break;
+        }
+    }
+    wave.registers.activate(exec);
+    wave.registers.set_flags(op.flag, flags);
+    if flow == Flow::Next && op.polls && turn.poll() { Flow::Poll } else { flow }
+}
+
 /// # Safety
-/// On x86-64, the processor must have AVX2 and FMA.
-#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma"))]
+/// On x86-64, the processor must have AVX2, FMA and BMI1.
+#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma,bmi1"))]
 #[inline(never)]
 unsafe fn by_rows<A, F: Function<A>>(
     registers: &mut Registers,
@@ -124,7 +144,7 @@ unsafe fn by_rows<A, F: Function<A>>(
 }
 
 /// The row of each source, after spreading those that are the same for all lanes.
-#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma"))]
+#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma,bmi1"))]
 #[inline(never)]
 fn gather(registers: &mut Registers, op: &Op) -> [u16; 4] {
     let mut slots = [0; 4];
@@ -154,12 +174,12 @@ fn gather(registers: &mut Registers, op: &Op) -> [u16; 4] {
 }
 
 #[inline(always)]
-fn halves(mask: u64) -> [u32; 2] {
+pub fn halves(mask: u64) -> [u32; 2] {
     [mask as u32, (mask >> 32) as u32]
 }
 
 /// Keeps the results of the active lanes.
-#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma"))]
+#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma,bmi1"))]
 #[inline(never)]
 fn commit(registers: &mut Registers, results: &Results, op: &Op, ty: Type, flag: bool) -> Flow {
     let exec = registers.exec();

@@ -53,6 +53,16 @@ fn vector_registers(instruction: &Instruction) -> u16 {
     own.max(instruction.partner.as_deref().map_or(0, vector_registers))
 }
 
+fn changes_exec(instruction: &Instruction) -> bool {
+    let Instruction { entry, result, flag, modifiers, .. } = instruction;
+    let covers_exec = |operand: &Operand| matches!(operand.place, Place::Scalar(slot) if slot + operand.words > EXEC);
+    entry.meaning.form == Form::UpdatesExec
+        || modifiers.writes_exec
+        || modifiers.dpp.is_some()
+        || covers_exec(result)
+        || covers_exec(flag)
+}
+
 impl<'a> Lowerer<'a> {
     pub fn new(target: Target, ops: &'a mut Vec<Op>) -> Self {
         Self { target, ops, index_mode: 0 }
@@ -71,8 +81,9 @@ impl<'a> Lowerer<'a> {
             _ => self.scalar(instruction, address)?,
         }
         let (size, vector_registers) = (instruction.size, vector_registers(instruction));
+        let changes_exec = changes_exec(instruction);
         for op in &mut self.ops[first..] {
-            *op = Op { address, size, vector_registers, ..*op };
+            *op = Op { address, size, vector_registers, changes_exec, ..*op };
         }
         Some(!meaning.leaves)
     }

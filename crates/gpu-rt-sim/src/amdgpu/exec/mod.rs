@@ -9,6 +9,7 @@ pub mod lanewise;
 mod lower;
 pub mod op;
 pub mod registers;
+mod rows;
 mod stack;
 pub mod value;
 pub mod wave;

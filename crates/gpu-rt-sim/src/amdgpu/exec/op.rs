@@ -104,9 +104,11 @@ pub struct Op {
     pub size: u8,
     /// How many vector registers the wave must have for it.
     pub vector_registers: u16,
+    /// Whether its instruction may write `EXEC`.
+    pub changes_exec: bool,
     /// Whether it is a read that a wave could wait on.
     pub polls: bool,
-    /// Where an atomic's addresses point.
+    /// Where its addresses point.
     pub space: Space,
 }
 
@@ -123,6 +125,7 @@ impl Op {
             weight: 0,
             size: 0,
             vector_registers: 0,
+            changes_exec: false,
             polls: false,
             space: Space::Flat,
         }

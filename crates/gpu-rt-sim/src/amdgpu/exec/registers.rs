@@ -1,5 +1,8 @@
 //! A wave's registers, as one array of words that 16-bit slots index.
 
+use std::ops::{Deref, DerefMut};
+use std::ptr::NonNull;
+
 use super::op::Source;
 use super::value::Type;
 use crate::memory::POISON;
@@ -58,8 +61,48 @@ pub struct Allocation {
     pub accumulators: u16,
 }
 
+/// Zeroed words that start on a cache line. Asking the allocator for that would touch every page.
+struct Words {
+    start: NonNull<[u32; WORDS]>,
+    _storage: Vec<u32>,
+}
+
+// SAFETY: `start` points into storage that moves with it.
+unsafe impl Send for Words {}
+
+impl Words {
+    fn new() -> Self {
+        const LINE: usize = 64;
+        let mut storage = vec![0u32; WORDS + LINE / 4];
+        let start = storage.as_mut_ptr().map_addr(|address| address.next_multiple_of(LINE));
+        Self { start: NonNull::new(start.cast()).expect("it lies in a vector"), _storage: storage }
+    }
+}
+
+impl Deref for Words {
+    type Target = [u32; WORDS];
+
+    #[inline(always)]
+    fn deref(&self) -> &Self::Target {
+        // SAFETY: the storage has this many words from `start`, and is reached in no other way.
+        unsafe { self.start.as_ref() }
+    }
+}
+
+impl DerefMut for Words {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        // SAFETY: as for `deref`, and `self` is borrowed exclusively.
+        unsafe { self.start.as_mut() }
+    }
+}
+
 pub struct Registers {
-    words: Box<[u32; WORDS]>,
+    words: Words,
+    /// What [`Self::refresh`] last found in `EXEC`.
+    exec: u64,
+    /// The lane, if that is a single one, else [`LANES`].
+    only_lane: usize,
     /// A bit for each lane of the wave.
     pub all_lanes: u64,
     pub allocation: Allocation,
@@ -67,8 +110,8 @@ pub struct Registers {
 
 impl Registers {
     pub fn new(wave_size: u32, allocation: Allocation) -> Self {
-        let words = vec![0; WORDS].try_into().expect("the length is the array's");
-        let mut registers = Self { words, all_lanes: u64::MAX >> (64 - wave_size), allocation };
+        let (words, all_lanes) = (Words::new(), u64::MAX >> (64 - wave_size));
+        let mut registers = Self { words, exec: 0, only_lane: LANES, all_lanes, allocation };
         *registers.row_mut(LANE_NUMBERS) = std::array::from_fn(|lane| lane as u32);
         registers
     }
@@ -122,12 +165,32 @@ impl Registers {
     /// The active lanes.
     #[inline(always)]
     pub fn exec(&self) -> u64 {
-        self.flags(EXEC)
+        self.exec
+    }
+
+    /// The active lane, if there is exactly one.
+    #[inline(always)]
+    pub fn only_lane(&self) -> Option<usize> {
+        (self.only_lane < LANES).then_some(self.only_lane)
+    }
+
+    /// Makes a write to `EXEC` take effect.
+    #[inline(always)]
+    pub fn refresh(&mut self) {
+        self.activate(self.flags(EXEC));
+    }
+
+    /// Makes these the active lanes until the next [`Self::refresh`].
+    #[inline(always)]
+    pub fn activate(&mut self, lanes: u64) {
+        self.exec = lanes;
+        let several = lanes & lanes.wrapping_sub(1) != 0;
+        self.only_lane = if several { LANES } else { lanes.trailing_zeros() as usize };
     }
 
     #[inline(always)]
     pub fn flags(&self, slot: u16) -> u64 {
-        self.pair(slot) & self.all_lanes
+        if self.is_wave64() { self.pair(slot) } else { self.word(slot).into() }
     }
 
     #[inline(always)]
@@ -156,12 +219,8 @@ impl Registers {
 
     #[inline(always)]
     pub fn read_scalar(&self, source: &Source, ty: Type) -> u64 {
-        let [low, high] = source.constant.map(u64::from);
-        match ty {
-            Type::None => 0,
-            _ if ty.is_pair() => self.pair(source.slot) | low | high << 32,
-            _ => u64::from(self.word(source.slot)) | low,
-        }
+        // One wide read of two words that were written apart would stall the processor.
+        self.read(source, ty, 0)
     }
 
     #[inline(always)]
@@ -171,7 +230,11 @@ impl Registers {
         let low = || u64::from(self.words[index] | source.constant[0]);
         match ty {
             Type::None => 0,
-            Type::Flag => self.read_scalar(source, Type::U64) >> (lane % LANES) & 1,
+            Type::Flag => {
+                let half = lane / 32 % 2;
+                let word = self.words[usize::from(source.slot) + half] | source.constant[half];
+                (word >> (lane % 32) & 1).into()
+            }
             _ if ty.is_pair() => {
                 low() | u64::from(self.words[index + lanes + 1] | source.constant[1]) << 32
             }

@@ -3,6 +3,7 @@
 //! That makes the spill of a whole register, which most prologues have even when one lane is
 //! active, a single copy.
 
+use super::access::Data;
 use super::registers::POISON_WORD;
 use crate::spin::State;
 
@@ -55,10 +56,29 @@ impl Stack {
         offset as usize / 4 * self.wave_size + lane
     }
 
+    #[inline(always)]
+    pub fn read<const BYTES: usize>(&self, offset: u32, lane: usize) -> Data {
+        let mut data = [0; 4];
+        for (word, value) in (0..).zip(&mut data[..BYTES.div_ceil(4)]) {
+            *value = self.read_word(offset + 4 * word, BYTES.min(4), lane);
+        }
+        data
+    }
+
+    #[inline(always)]
+    pub fn write<const BYTES: usize>(&mut self, offset: u32, lane: usize, data: Data) {
+        for (word, &value) in (0..).zip(&data[..BYTES.div_ceil(4)]) {
+            self.write_word(offset + 4 * word, BYTES.min(4), lane, value);
+        }
+    }
+
     /// Reads 1, 2 or 4 bytes.
     #[inline(always)]
-    pub fn read(&self, offset: u32, bytes: usize, lane: usize) -> u32 {
+    fn read_word(&self, offset: u32, bytes: usize, lane: usize) -> u32 {
         let (index, skip) = (self.index(offset, lane), offset as usize % 4);
+        if bytes == 4 && skip == 0 {
+            return self.words[index];
+        }
         let mut window = u64::from(self.words[index]);
         if skip + bytes > 4 {
             window |= u64::from(self.words[index + self.wave_size]) << 32;
@@ -68,7 +88,7 @@ impl Stack {
 
     /// Writes 1, 2 or 4 bytes.
     #[inline(always)]
-    pub fn write(&mut self, offset: u32, bytes: usize, lane: usize, value: u32) {
+    fn write_word(&mut self, offset: u32, bytes: usize, lane: usize, value: u32) {
         let (index, skip) = (self.index(offset, lane), offset as usize % 4);
         if bytes == 4 && skip == 0 {
             self.words[index] = value;

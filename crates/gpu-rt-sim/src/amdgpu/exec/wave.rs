@@ -37,6 +37,8 @@ pub struct Wave {
     next: u32,
     /// The index of the op that ended the last turn.
     last: u32,
+    /// The budget that was left when instructions were last counted.
+    uncounted_from: i64,
     calls: Vec<Call>,
     /// The lanes that have a thread.
     threads: u64,
@@ -56,6 +58,7 @@ impl Wave {
             dispatch,
             next: 0,
             last: 0,
+            uncounted_from: 0,
             calls: Vec::new(),
             threads: 0,
             absent: 0,
@@ -174,39 +177,53 @@ impl Wave {
         self.fail_wave(FaultKind::Illegal(text))
     }
 
-    /// Runs ops from `self.next`, and returns what stopped them.
-    fn execute(&mut self, code: &Code, lowered: &mut Lowered, turn: &mut Turn) -> Flow {
-        let vectors = self.registers.allocation.vectors;
-        let mut index = self.next;
-        let mut left = i64::from(turn.budget);
-        // Instructions are counted in spells during which the same lanes are active.
-        let (mut spell_lanes, mut spell_start) = (self.registers.exec(), left);
-        let count = |turn: &mut Turn, lanes: u64, instructions: i64| {
-            turn.counters.wave_instructions += instructions as u64;
-            turn.counters.lane_instructions += instructions as u64 * u64::from(lanes.count_ones());
-        };
-        let flow = loop {
-            let op = &lowered.ops[index as usize];
+    /// Counts the instructions since the last time, during which the same lanes were active.
+    #[inline(always)]
+    fn count(&mut self, turn: &mut Turn, left: i64) {
+        let instructions = (std::mem::replace(&mut self.uncounted_from, left) - left) as u64;
+        let lanes = self.registers.exec() & self.threads;
+        turn.counters.wave_instructions += instructions;
+        turn.counters.lane_instructions += instructions * u64::from(lanes.count_ones());
+    }
+
+    /// Runs ops from `self.next` while they lead to known places, and returns what stopped them.
+    #[inline(never)]
+    fn follow(&mut self, ops: &[Op], turn: &mut Turn, mut left: i64) -> (Flow, i64) {
+        let mut rest = ops[self.next as usize..].iter();
+        let (flow, op) = loop {
+            let op = rest.next().expect("a run ends with a jump");
             if left <= 0 && op.weight != 0 {
-                (self.last, self.next) = (index, index);
-                break Flow::Next;
-            }
-            if self.registers.exec() != spell_lanes {
-                count(turn, spell_lanes & self.threads, spell_start - left);
-                (spell_lanes, spell_start) = (self.registers.exec(), left);
+                break (Flow::Next, op);
             }
             left -= i64::from(op.weight);
-            let flow = match op.vector_registers <= vectors {
-                true => (op.run)(self, op, turn),
-                false => self.lacks_register(op),
-            };
-            if flow == Flow::Next {
-                index += 1;
-                continue;
+            if op.vector_registers > self.registers.allocation.vectors {
+                break (self.lacks_register(op), op);
             }
-            (self.last, self.next) = (index, index + 1);
+            let flow = (op.run)(self, op, turn);
+            if op.changes_exec {
+                self.count(turn, left);
+                self.registers.refresh();
+            }
+            match flow {
+                Flow::Next => {}
+                Flow::Branch if op.target != 0 => rest = ops[op.target as usize..].iter(),
+                _ => break (flow, op),
+            }
+        };
+        self.last = ops.element_offset(op).expect("it is one of them") as u32;
+        self.next = self.last + u32::from(flow != Flow::Next);
+        (flow, left)
+    }
+
+    /// Runs ops until the turn ends, and returns why.
+    fn execute(&mut self, code: &Code, lowered: &mut Lowered, turn: &mut Turn) -> Flow {
+        let mut left = i64::from(turn.budget);
+        self.uncounted_from = left;
+        let flow = loop {
+            let flow;
+            (flow, left) = self.follow(&lowered.ops, turn, left);
+            let (index, op) = (self.last, &lowered.ops[self.last as usize]);
             let target = match flow {
-                Flow::Branch if op.target != 0 => Some(op.target),
                 Flow::Branch => self.resolve_branch(code, lowered, index),
                 Flow::Call => self.call(code, lowered, index),
                 Flow::Jump => self.jump(code, lowered, index),
@@ -215,9 +232,9 @@ impl Wave {
                 _ => break flow,
             };
             let Some(target) = target else { break Flow::Fault };
-            index = target;
+            self.next = target;
         };
-        count(turn, spell_lanes & self.threads, spell_start - left);
+        self.count(turn, left);
         turn.budget = left.max(0) as u32;
         flow
     }

@@ -29,7 +29,7 @@ macro_rules! scalar {
 /// a mask. A second function is for the `clamp` modifier.
 macro_rules! lanes {
     ($function:expr) => {
-        Meaning::of(&$function, |wave, op, _| lanewise::vector(wave, op, $function))
+        Meaning::of(&$function, |wave, op, turn| lanewise::vector(wave, op, turn, $function))
     };
     ($function:expr, $clamped:expr) => {
         Meaning { clamped: lanes!($clamped).run, ..lanes!($function) }
@@ -81,6 +81,8 @@ pub enum Form {
     NamedLiteral,
     /// Starts or ends a stretch in which `v_mov_b32` is indexed by `M0`.
     IndexMode,
+    /// It writes `EXEC` besides its result.
+    UpdatesExec,
     /// The last source is the old value of the result.
     Accumulate,
     /// This source is a literal.

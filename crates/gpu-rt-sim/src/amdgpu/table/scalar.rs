@@ -41,6 +41,7 @@ macro_rules! exec {
         Meaning::custom($ty, &[$ty], |wave, op, _| {
             lanewise::update_exec::<$save>(wave, op, $ty, $function)
         })
+        .form(Form::UpdatesExec)
     };
 }
 
