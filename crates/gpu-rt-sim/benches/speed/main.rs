@@ -1,5 +1,7 @@
 //! Times the simulator against the same C built for the host. Arguments select rows by name.
 
+mod loading;
+
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
@@ -85,5 +87,8 @@ fn main() {
             });
             println!("| {gpu} | {work} | {time:.1?} | {full:.1}x | {one:.0}x |");
         }
+    }
+    if filters.iter().all(|filter| filter == "loading") {
+        loading::report();
     }
 }
