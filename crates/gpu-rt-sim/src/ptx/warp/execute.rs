@@ -14,11 +14,17 @@ use crate::ptx::row::{Row, WARP_SIZE, first};
 enum Event<'a> {
     Stop(Stop),
     Joined,
+    /// Only some lanes take a branch.
+    Parted {
+        taken: u32,
+        target: u32,
+        join: u32,
+    },
     Other(&'a Op),
 }
 
 impl<R: Row> Warp<R> {
-    /// Runs the last strand.
+    /// Runs the last strand, and in lockstep those that take its place.
     pub(super) fn execute(&mut self, launch: &Launched, turn: &mut Turn) -> Step<Stop> {
         vectorised! {
             unsafe fn wide<R: Row>(warp: &mut Warp<R>, launch: &Launched, turn: &mut Turn) -> Step<Stop> {
@@ -44,21 +50,27 @@ impl<R: Row> Warp<R> {
             turn.counters.wave_instructions += executed;
             turn.counters.lane_instructions += executed * u64::from(lanes.count_ones());
             self.running().at.pc = pc;
-            let op = match event? {
+            let goes_on = match event? {
                 Event::Stop(stop) => return Ok(stop),
                 Event::Joined => {
                     self.strands.pop();
-                    return Ok(Stop::Changed);
+                    false
                 }
-                Event::Other(op) => op,
+                Event::Parted { taken, target, join } => {
+                    let mut parts = [(taken, at.at(target)), (lanes & !taken, at.at(pc + 1))];
+                    if self.taken_first {
+                        parts.reverse();
+                    }
+                    self.part(parts, at.at(join));
+                    false
+                }
+                Event::Other(op) => match op.kind {
+                    Kind::Call(call) => self.call(launch, op, &code.calls[call as usize])?,
+                    Kind::Return if at.base != 0 => self.return_to_caller(launch),
+                    _ => self.execute_other(op, code, launch, turn)?,
+                },
             };
-            let at = Position { pc, ..at };
-            let goes_on = match op.kind {
-                Kind::Call(call) => self.call(launch, op, &code.calls[call as usize])?,
-                Kind::Return if at.base != 0 => self.return_to_caller(launch),
-                _ => self.execute_other(op, code, launch, turn)?,
-            };
-            if !goes_on {
+            if !goes_on && (self.independent || self.strands.is_empty()) {
                 return Ok(Stop::Changed);
             }
         }
@@ -127,13 +139,15 @@ impl<R: Row> Warp<R> {
                     *pc = *target;
                     continue;
                 }
-                Kind::Branch { target, when, .. } => {
-                    let taken = taking(&frame[op.inputs[0] as usize], *when, lanes);
+                &Kind::Branch { target, when, join } => {
+                    let predicate = &frame[op.inputs[0] as usize];
+                    let set = R::lanes_where(|lane| predicate[lane] & 1 != 0);
+                    let taken = lanes & if when { set } else { !set };
                     if taken == lanes {
-                        *pc = *target;
+                        *pc = target;
                         continue;
                     } else if taken != 0 {
-                        return Ok(Event::Other(op));
+                        return Ok(Event::Parted { taken, target, join });
                     }
                 }
                 Kind::Sleep => {
@@ -159,15 +173,6 @@ impl<R: Row> Warp<R> {
         let Strand { lanes, at, .. } = *self.running();
         let input = self.registers[(at.base + op.inputs[0]) as usize];
         let result = match op.kind {
-            Kind::Branch { target, when, join } => {
-                let taken = taking(&input, when, lanes);
-                let mut parts = [(taken, at.at(target)), (lanes & !taken, at.next())];
-                if self.taken_first {
-                    parts.reverse();
-                }
-                self.part(parts, at.at(join));
-                return Ok(false);
-            }
             Kind::Switch { table, join } => {
                 return self.switch(&input, &code.tables[table as usize], at.at(join));
             }
@@ -239,11 +244,4 @@ impl<R: Row> Warp<R> {
             Special::Parameters => launch.parameters,
         })
     }
-}
-
-/// The lanes that take a branch.
-#[inline(always)]
-fn taking<R: Row>(predicate: &R, when: bool, lanes: u32) -> u32 {
-    let set = R::lanes_where(|lane| predicate[lane] & 1 != 0);
-    lanes & if when { set } else { !set }
 }

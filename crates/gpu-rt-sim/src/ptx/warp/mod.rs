@@ -118,6 +118,7 @@ impl<R: Row> Warp<R> {
     }
 
     /// Replaces the running strand by parts of it, which are to meet again at `join`.
+    #[inline(always)]
     fn part(&mut self, parts: impl IntoIterator<Item = (u32, Position)>, mut join: Position) {
         let whole = self.strands.pop().expect("a strand is running");
         if self.independent || join == Position::NOWHERE {
@@ -125,8 +126,11 @@ impl<R: Row> Warp<R> {
         } else if join != whole.join {
             self.strands.push(Strand { at: join, ..whole });
         }
-        let parts = parts.into_iter().filter(|&(_, at)| at != join);
-        self.strands.extend(parts.map(|(lanes, at)| Strand { lanes, at, join }));
+        for (lanes, at) in parts {
+            if at != join {
+                self.strands.push(Strand { lanes, at, join });
+            }
+        }
     }
 
     /// Takes lanes out of every strand, so that none waits for them.
