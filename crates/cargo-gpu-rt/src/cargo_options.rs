@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-const FORWARD: &str = "cargo-flag";
+pub const FORWARD: &str = "cargo-flag";
 
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(

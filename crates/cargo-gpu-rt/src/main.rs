@@ -4,11 +4,13 @@ mod build;
 mod build_options;
 mod cache;
 mod cargo_options;
+mod cc;
 mod exec;
 mod link;
 mod project;
 mod run;
 mod run_options;
+mod runtime;
 mod signals;
 mod sysroot;
 mod toolchain;
@@ -34,6 +36,7 @@ enum Command {
     /// Build a package's programs and kernel library into images
     Build(build::Build),
     Run(run::Run),
+    Cc(cc::Cc),
     Exec(exec::Exec),
     /// Run `cargo check` for a GPU
     Check(build::Check),
@@ -47,6 +50,7 @@ fn main() -> ExitCode {
     let result = match cli.command {
         Command::Build(build) => build.run(),
         Command::Run(run) => run.run(),
+        Command::Cc(cc) => cc.run(),
         Command::Exec(exec) => exec.run(),
         Command::Check(check) => check.run("check"),
         Command::Clippy(check) => check.run("clippy"),
@@ -84,6 +88,7 @@ fn arguments() -> Vec<OsString> {
         words.get(1).and_then(|name| Cli::command().find_subcommand(name).cloned())
     {
         let rest = words.split_off(2);
+        let rest = if subcommand.get_name() == "cc" { cc::expand(rest) } else { rest };
         words.extend(cargo_options::mark_forwarded(&subcommand, rest));
     }
     words

@@ -15,11 +15,13 @@ pub struct Input {
     pub path: PathBuf,
     /// Whether to take every member of an archive, and not only those that define a missing name.
     pub whole_archive: bool,
+    /// For a temporary object, the file that messages should name.
+    pub source: Option<PathBuf>,
 }
 
 impl<P: Into<PathBuf>> From<P> for Input {
     fn from(path: P) -> Self {
-        Self { path: path.into(), whole_archive: false }
+        Self { path: path.into(), whole_archive: false, source: None }
     }
 }
 
@@ -80,7 +82,8 @@ pub fn open(inputs: &[Input]) -> Result<Vec<Bitcode>> {
                 members.with_context(|| format!("in the archive {}", input.path.display()))?,
             );
         } else {
-            found.push(Bitcode::whole(input.path.display().to_string(), Role::Object, file)?);
+            let name = input.source.as_ref().unwrap_or(&input.path).display().to_string();
+            found.push(Bitcode::whole(name, Role::Object, file)?);
         }
     }
     Ok(found)

@@ -75,6 +75,10 @@ pub struct Options {
     pub init_kernels: bool,
     /// Variables that a library's host may look up. Its kernels are always exported.
     pub exports: Vec<String>,
+    /// Names, each with the symbol or the number that it stands for, as from `--defsym`.
+    pub definitions: Vec<(String, String)>,
+    /// Names to take from archives although nothing uses them, as from `-u`.
+    pub wanted: Vec<String>,
     /// Where to write the optimised LLVM IR.
     pub save_ir: Option<PathBuf>,
 }
@@ -88,6 +92,8 @@ impl Options {
             split: false,
             init_kernels: true,
             exports: Vec::new(),
+            definitions: Vec::new(),
+            wanted: Vec::new(),
             save_ir: None,
         }
     }

@@ -96,6 +96,7 @@ pub mod thread;
 // The protocols name their atomics by this path, so that a model checker can supply its own.
 use core::sync::atomic;
 
+#[cfg(not(gpu_rt_without_macros))]
 pub use gpu_rt_macros::{ctor, dtor, entry, kernel, object};
 pub use object::{Constant, Object, Shared};
 pub use process::{AtExitError, Termination, abort, at_exit, exit};

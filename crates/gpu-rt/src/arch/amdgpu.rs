@@ -1,7 +1,16 @@
 //! AMD. The lanes of a wave move in lockstep, and can only end together.
 
 use core::arch::amdgpu;
+use core::ffi::c_void;
 use core::sync::atomic::{Ordering, compiler_fence, fence};
+
+// SAFETY: these are the signatures that LLVM gives the intrinsics.
+unsafe extern "unadjusted" {
+    #[link_name = "llvm.amdgcn.is.shared"]
+    safe fn is_shared(address: *const c_void) -> bool;
+    #[link_name = "llvm.amdgcn.is.private"]
+    safe fn is_private(address: *const c_void) -> bool;
+}
 
 /// A set of lanes of one wave.
 pub type Lanes = u64;
@@ -138,6 +147,12 @@ pub fn sleep(nanoseconds: u32) {
 #[inline(always)]
 pub fn end_thread() -> ! {
     amdgpu::endpgm()
+}
+
+/// Whether an address ends with its block or its thread.
+#[inline(always)]
+pub fn is_shared_or_private(address: *const c_void) -> bool {
+    is_shared(address) || is_private(address)
 }
 
 /// Whether [`driver_print`] does anything. HIP's `printf` needs ROCm's device libraries.

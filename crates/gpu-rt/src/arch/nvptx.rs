@@ -23,6 +23,10 @@ unsafe extern "unadjusted" {
     safe fn nanosleep(nanoseconds: u32);
     #[link_name = "llvm.nvvm.exit"]
     safe fn exit() -> !;
+    #[link_name = "llvm.nvvm.isspacep.shared"]
+    safe fn is_shared(address: *const c_void) -> bool;
+    #[link_name = "llvm.nvvm.isspacep.local"]
+    safe fn is_private(address: *const c_void) -> bool;
 }
 
 /// A set of lanes of one wave.
@@ -125,6 +129,12 @@ pub fn sleep(nanoseconds: u32) {
 #[inline(always)]
 pub fn end_thread() -> ! {
     exit()
+}
+
+/// Whether an address ends with its block or its thread.
+#[inline(always)]
+pub fn is_shared_or_private(address: *const c_void) -> bool {
+    is_shared(address) || is_private(address)
 }
 
 /// Whether [`driver_print`] does anything.

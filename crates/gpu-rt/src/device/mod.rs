@@ -2,6 +2,7 @@
 
 mod arrays;
 mod block;
+mod c;
 mod finish;
 mod handlers;
 #[cfg(feature = "alloc")]

@@ -83,15 +83,22 @@ impl Group {
 pub fn take_turns(mut attempt: impl FnMut(bool) -> bool) {
     let mut round = 0u32;
     loop {
-        let group = Group::here();
-        let from = group.first(round);
-        let chosen = from.wrapping_add(group.0.rotate_right(from).trailing_zeros()) % Lanes::BITS;
-        let done = arch::in_place(|| attempt(chosen == arch::lane_index()));
+        let my_turn = is_my_turn(&mut round);
+        let done = arch::in_place(|| attempt(my_turn));
         // Without this, the compiler moves the work of a successful attempt out of the loop.
         arch::reconverge();
         if done {
             return;
         }
-        round = chosen + 1;
     }
+}
+
+/// One round of [`take_turns`]: true for one of the lanes that are here.
+#[inline(always)]
+pub fn is_my_turn(round: &mut u32) -> bool {
+    let group = Group::here();
+    let from = group.first(*round);
+    let chosen = from.wrapping_add(group.0.rotate_right(from).trailing_zeros()) % Lanes::BITS;
+    *round = chosen + 1;
+    chosen == arch::lane_index()
 }

@@ -1,0 +1,1 @@
+../../../gpu-rt/build.rs
