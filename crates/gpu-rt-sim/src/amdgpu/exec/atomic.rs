@@ -1,8 +1,9 @@
 //! Atomic read-modify-write instructions, which serve their lanes lowest first.
 
 use super::access::{Space, read, refuse, set_data, write};
+use super::masks::lanes_of;
 use super::op::{Flow, Op};
-use super::registers::{SINK, lanes_of};
+use super::registers::SINK;
 use super::value::{Type, Value};
 use super::wave::Wave;
 use crate::isa::Turn;

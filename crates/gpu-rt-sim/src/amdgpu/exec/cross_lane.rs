@@ -1,8 +1,8 @@
 //! Vector instructions that move values between lanes, or choose a register at run time.
 
-use super::lanewise::blend;
+use super::masks::{blend, lanes_of};
 use super::op::{Flow, Op};
-use super::registers::{EXEC, LANES, M0, POISON_WORD, SAVED_EXEC, lanes_of, vector};
+use super::registers::{EXEC, LANES, M0, POISON_WORD, SAVED_EXEC, vector};
 use super::value::Type;
 use super::wave::Wave;
 use crate::amdgpu::decode::Dpp;

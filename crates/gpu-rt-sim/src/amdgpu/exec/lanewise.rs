@@ -3,8 +3,9 @@
 //! One lane is served at once, and two in turn. More are served a row at a time, in loops that the compiler
 //! vectorises; only the loop itself is compiled for each instruction.
 
+use super::masks::{blend, expand, lanes_of, lanes_to_cover};
 use super::op::{Flow, Op, Shape};
-use super::registers::{EXEC, LANES, Registers, Row, SCC, SINK, lanes_of, staging};
+use super::registers::{EXEC, LANES, Registers, Row, SCC, SINK, WORDS, staging};
 use super::value::{Function, Outcome, Type};
 use super::wave::Wave;
 use crate::isa::Turn;
@@ -16,6 +17,7 @@ const NEXT_ROW: u16 = LANES as u16;
 pub struct Results {
     low: Row,
     high: Row,
+    /// Each at its place in a word of the mask.
     flags: Row,
     /// Whether this processor can run [`by_rows`].
     supported: bool,
@@ -78,7 +80,7 @@ pub fn vector<A, F: Function<A>>(wave: &mut Wave, op: &Op, turn: &mut Turn, func
             return lane_by_lane(wave, op, turn);
         }
         // SAFETY: `wants_rows` vouches for the processor.
-        return unsafe { by_rows(&mut wave.registers, &mut wave.results, op, function) };
+        return unsafe { by_rows(wave, op, function) };
     };
     let registers = &mut wave.registers;
     let read = |index: usize| registers.read(&op.sources[index], F::SOURCES[index], lane);
@@ -117,18 +119,27 @@ pub fn lane_by_lane(wave: &mut Wave, op: &Op, turn: &mut Turn) -> Flow {
 /// On x86-64, the processor must have AVX2, FMA and BMI1.
 #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma,bmi1"))]
 #[inline(never)]
-unsafe fn by_rows<A, F: Function<A>>(
-    registers: &mut Registers,
+unsafe fn by_rows<A, F: Function<A>>(wave: &mut Wave, op: &Op, function: F) -> Flow {
+    let Wave { registers, results, .. } = wave;
+    let mut slots = [0; 4];
+    gather(registers, op, &mut slots);
+    compute(registers.all_words(), &slots, results, lanes_to_cover(registers.exec()), function);
+    commit(registers, results, op, F::Outcome::RESULT, F::Outcome::FLAG)
+}
+
+/// This is a function of its own so that the compiler knows that its arguments do not overlap.
+#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma,bmi1"))]
+#[inline(never)]
+fn compute<A, F: Function<A>>(
+    words: &[u32; WORDS],
+    slots: &[u16; 4],
     results: &mut Results,
-    op: &Op,
+    lanes: usize,
     function: F,
-) -> Flow {
-    let slots = gather(registers, op);
-    let low = slots.map(|slot| registers.row(slot));
-    let high = slots.map(|slot| registers.row(slot.wrapping_add(NEXT_ROW)));
-    let halves = 1 + usize::from(registers.exec() >> 32 != 0);
-    for lane in 0..halves * 32 {
-        let read = |index: usize| u64::from(low[index][lane]) | u64::from(high[index][lane]) << 32;
+) {
+    for lane in 0..(lanes & !31).min(LANES) {
+        let word = |index: usize, row| u64::from(words[usize::from(slots[index]) + row + lane]);
+        let read = |index: usize| word(index, 0) | word(index, LANES) << 32;
         let (result, flag) = function.apply([read(0), read(1), read(2), read(3)]);
         if F::Outcome::RESULT != Type::None {
             results.low[lane] = result as u32;
@@ -137,17 +148,15 @@ unsafe fn by_rows<A, F: Function<A>>(
             results.high[lane] = (result >> 32) as u32;
         }
         if F::Outcome::FLAG {
-            results.flags[lane] = flag.into();
+            results.flags[lane] = u32::from(flag) << (lane % 32);
         }
     }
-    commit(registers, results, op, F::Outcome::RESULT, F::Outcome::FLAG)
 }
 
-/// The row of each source, after spreading those that are the same for all lanes.
+/// Finds the row of each source, after spreading those that are the same for all lanes.
 #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma,bmi1"))]
 #[inline(never)]
-fn gather(registers: &mut Registers, op: &Op) -> [u16; 4] {
-    let mut slots = [0; 4];
+fn gather(registers: &mut Registers, op: &Op, slots: &mut [u16; 4]) {
     for (index, source) in op.sources.iter().enumerate() {
         if source.shape == Shape::Unused {
             break;
@@ -160,9 +169,7 @@ fn gather(registers: &mut Registers, op: &Op) -> [u16; 4] {
         let bits = registers.read_scalar(source, Type::U64);
         let row = registers.row_mut(staging(index));
         if source.shape == Shape::Flag {
-            for (half, bits) in row.as_chunks_mut::<32>().0.iter_mut().zip(halves(bits)) {
-                half.iter_mut().enumerate().for_each(|(lane, word)| *word = bits & 1 << lane);
-            }
+            row.as_chunks_mut().0.iter_mut().zip(expand(bits)).for_each(|(to, from)| *to = from);
         } else {
             row.fill(bits as u32);
         }
@@ -170,12 +177,6 @@ fn gather(registers: &mut Registers, op: &Op) -> [u16; 4] {
             registers.row_mut(staging(index) + NEXT_ROW).fill((bits >> 32) as u32);
         }
     }
-    slots
-}
-
-#[inline(always)]
-pub fn halves(mask: u64) -> [u32; 2] {
-    [mask as u32, (mask >> 32) as u32]
 }
 
 /// Keeps the results of the active lanes.
@@ -190,25 +191,9 @@ fn commit(registers: &mut Registers, results: &Results, op: &Op, ty: Type, flag:
         blend(registers.row_mut(op.result + NEXT_ROW), &results.high, exec);
     }
     if flag {
-        let pack = |half: &[u32]| (0..32).fold(0, |bits, lane| bits | half[lane] << lane);
-        let (low, high) = (pack(&results.flags[..32]), pack(&results.flags[32..]));
-        registers.set_flags(op.flag, (u64::from(low) | u64::from(high) << 32) & exec);
+        let pack = |half: &[u32]| u64::from(half.iter().fold(0, |bits, bit| bits | bit));
+        let flags = pack(&results.flags[..32]) | pack(&results.flags[32..]) << 32;
+        registers.set_flags(op.flag, flags & exec);
     }
     Flow::Next
-}
-
-/// Copies the lanes of `mask`, in as many halves of a wave as both rows have.
-#[inline(always)]
-pub fn blend(into: &mut [u32], from: &[u32], mask: u64) {
-    let rows = into.as_chunks_mut::<32>().0.iter_mut().zip(from.as_chunks::<32>().0);
-    for ((into, from), mask) in rows.zip(halves(mask)) {
-        if mask == u32::MAX {
-            *into = *from;
-        } else if mask != 0 {
-            for lane in 0..32 {
-                let chosen = if mask & 1 << lane != 0 { u32::MAX } else { 0 };
-                into[lane] = from[lane] & chosen | into[lane] & !chosen;
-            }
-        }
-    }
 }

@@ -7,6 +7,7 @@ pub mod control;
 pub mod cross_lane;
 pub mod lanewise;
 mod lower;
+mod masks;
 pub mod op;
 pub mod registers;
 mod rows;

@@ -52,7 +52,7 @@ pub const fn vector(number: u16) -> u16 {
 }
 
 /// Long enough that no slot needs a bounds check. Pages that no register lies in stay untouched.
-const WORDS: usize = (1 << 16) + 8 * LANES;
+pub const WORDS: usize = (1 << 16) + 8 * LANES;
 
 /// How many vector and accumulation registers a kernel asks for.
 #[derive(Clone, Copy, Debug, Default)]
@@ -134,6 +134,11 @@ impl Registers {
 
     pub fn add_to(&self, state: &mut State) {
         self.ranges().into_iter().for_each(|range| state.add(&self.words[range]));
+    }
+
+    #[inline(always)]
+    pub fn all_words(&self) -> &[u32; WORDS] {
+        &self.words
     }
 
     #[inline(always)]
@@ -262,14 +267,4 @@ impl Registers {
     pub fn row_mut(&mut self, slot: u16) -> &mut Row {
         self.words_mut(slot)
     }
-}
-
-/// The lanes of a mask, lowest first.
-#[inline(always)]
-pub fn lanes_of(mut mask: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lane = std::num::NonZero::new(mask)?.trailing_zeros();
-        mask &= mask - 1;
-        Some(lane as usize)
-    })
 }

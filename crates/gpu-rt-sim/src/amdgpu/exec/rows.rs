@@ -4,9 +4,10 @@
 //! finds the one at fault.
 
 use super::access::{Space, data_of, readable, replace, set_data, widen, writable};
-use super::lanewise::{blend, halves, lane_by_lane, wants_rows};
+use super::lanewise::{lane_by_lane, wants_rows};
+use super::masks::{blend, extremes, lanes_of, lanes_to_cover};
 use super::op::{Flow, Op};
-use super::registers::{LANES, Registers, Row, lanes_of};
+use super::registers::{LANES, Registers};
 use super::wave::Wave;
 use crate::isa::Turn;
 
@@ -20,19 +21,6 @@ struct Span {
     /// The register in which they differ, and its value at the start.
     slot: u16,
     least: u32,
-}
-
-/// The least and the greatest value among some lanes.
-#[inline(always)]
-fn extremes(row: &Row, lanes: u64) -> (u32, u32) {
-    let (mut least, mut most) = (u32::MAX, 0);
-    for (half, mask) in row.as_chunks::<32>().0.iter().zip(halves(lanes)) {
-        for (lane, value) in half.iter().enumerate() {
-            let ignored = if mask & 1 << lane == 0 { u32::MAX } else { 0 };
-            (least, most) = (least.min(value | ignored), most.max(value & !ignored));
-        }
-    }
-    (least, most)
 }
 
 impl Span {
@@ -67,6 +55,18 @@ impl Span {
     #[inline(always)]
     fn distance(&self, registers: &Registers, lane: usize) -> u32 {
         if self.extent == 0 { 0 } else { registers.lane(self.slot, 0, lane) - self.least }
+    }
+
+    /// Whether all lanes are active, and take one word after another.
+    #[inline(always)]
+    fn is_consecutive(&self, registers: &Registers) -> bool {
+        let lanes = lanes_to_cover(registers.exec());
+        let steps = (0..).zip(&registers.row(self.slot)[..lanes]);
+        let stray =
+            |all, (lane, value): (u32, &u32)| all | value ^ self.least.wrapping_add(4 * lane);
+        registers.exec() == registers.all_lanes
+            && self.extent == 4 * (lanes - 1)
+            && steps.fold(0, stray) == 0
     }
 
     /// Whether an access to the stack moves whole rows of it.
@@ -122,6 +122,8 @@ unsafe fn load_span<const BYTES: usize>(wave: &mut Wave, op: &Op, turn: &mut Tur
         for ((slot, _), value) in words(op.result, BYTES).zip(widen::<BYTES>(bytes)) {
             blend(registers.row_mut(slot), &[value; LANES], exec);
         }
+    } else if BYTES == 4 && span.is_consecutive(registers) {
+        bytemuck::bytes_of_mut(registers.row_mut(op.result))[..bytes.len()].copy_from_slice(bytes);
     } else {
         for lane in lanes_of(exec) {
             let at = span.distance(registers, lane) as usize;
