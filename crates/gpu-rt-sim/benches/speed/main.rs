@@ -11,9 +11,10 @@ use gpu_rt_sim::{Config, Device, Launch, Status};
 
 const WORKLOADS: [&str; 7] =
     ["hash", "mandelbrot", "matrix", "checksum", "sort", "format", "calls"];
-const GPUS: [(&str, &[&str]); 2] = [
+const GPUS: [(&str, &[&str]); 3] = [
     ("sm_90", &["--target=nvptx64-nvidia-cuda", "-march=sm_90", "--cuda-feature=+ptx78", "-S"]),
     ("gfx942", &["--target=amdgcn-amd-amdhsa", "-mcpu=gfx942", "-fuse-ld=lld"]),
+    ("gfx1100", &["--target=amdgcn-amd-amdhsa", "-mcpu=gfx1100", "-fuse-ld=lld"]),
 ];
 const THREADS: u32 = 2048;
 const DATA_WORDS: u64 = 4096;
