@@ -11,6 +11,7 @@ mod project;
 mod run;
 mod run_options;
 mod runtime;
+mod rustc_wrapper;
 mod signals;
 mod sysroot;
 mod toolchain;
@@ -46,6 +47,9 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    if rustc_wrapper::is_called() {
+        return fail(rustc_wrapper::run().unwrap_err());
+    }
     let cli = Cli::try_parse_from(arguments()).unwrap_or_else(|error| usage(&error));
     let result = match cli.command {
         Command::Build(build) => build.run(),
@@ -56,10 +60,12 @@ fn main() -> ExitCode {
         Command::Clippy(check) => check.run("clippy"),
         Command::Link(link) => link.run(),
     };
-    result.unwrap_or_else(|error| {
-        let _ = writeln!(std::io::stderr(), "error: {error:#}");
-        ExitCode::from(status::FAULT)
-    })
+    result.unwrap_or_else(fail)
+}
+
+fn fail(error: anyhow::Error) -> ExitCode {
+    let _ = writeln!(std::io::stderr(), "error: {error:#}");
+    ExitCode::from(status::FAULT)
 }
 
 fn arguments() -> Vec<OsString> {

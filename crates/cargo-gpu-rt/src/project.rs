@@ -72,6 +72,7 @@ impl Project {
         if let Some(path) = &self.options.manifest_path {
             cargo.arg("--manifest-path").arg(path);
         }
+        crate::rustc_wrapper::install(&mut cargo, &tool)?;
         // Either would replace the flags above, which include them.
         cargo.env_remove("CARGO_ENCODED_RUSTFLAGS").env_remove("RUSTFLAGS");
         cargo.env("GPU_RT_GPU", gpu.name()).args(&self.options.flags);

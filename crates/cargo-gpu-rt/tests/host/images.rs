@@ -1,6 +1,6 @@
 //! What is in a kernel library's image, and that it is always the same.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use gpu_rt_host::{Gpu, Grid, Image, Vendor};
@@ -50,25 +50,29 @@ fn an_empty_array_has_no_kernel() {
     }
 }
 
-fn copy(from: &Path, to: &Path) {
-    std::fs::create_dir_all(to.parent().unwrap()).unwrap();
-    run(Command::new("cp").arg("-R").args([from, to])).expect(0, &[]);
+/// Copies the `programs` package, with the runtime that it depends on. Returns the package's folder.
+fn copy_sources(to: &Path) -> PathBuf {
+    const PACKAGE: &str = "crates/cargo-gpu-rt/tests/host/programs";
+    std::fs::create_dir_all(to).unwrap();
+    let mut copy = Command::new("cp");
+    copy.args(["-R", "--parents", "Cargo.toml", "crates/gpu-rt", "crates/gpu-rt-abi"]);
+    copy.args(["crates/gpu-rt-macros", &format!("{PACKAGE}/examples")]);
+    copy.args(["Cargo.toml", "Cargo.lock"].map(|name| format!("{PACKAGE}/{name}"))).arg(to);
+    run(copy.current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."))).expect(0, &[]);
+    to.join(PACKAGE)
 }
 
 #[test]
 fn ten_builds_in_other_folders_with_other_job_counts_give_the_same_bytes() {
-    let runtime = source("../../../../gpu-rt").canonicalize().unwrap();
-    let manifest = std::fs::read_to_string(source("Cargo.toml")).unwrap();
-    let manifest = manifest.replace("\"../../../../gpu-rt\"", &format!("{runtime:?}"));
+    let folder = tempfile::tempdir().unwrap();
     let builds = (0..10).map(|round| {
-        let folder = tempfile::tempdir().unwrap();
-        let package = folder.path().join(format!("é {}", "x".repeat(round)));
-        copy(&source("examples"), &package.join("examples"));
-        std::fs::write(package.join("Cargo.toml"), &manifest).unwrap();
+        let package = copy_sources(&folder.path().join(format!("é {}", "x".repeat(round))));
+        // Rounds that share a target folder share only the registry's crates.
+        let target = folder.path().join(format!("target {}", round / 5));
         ["sm_90", "gfx942"].map(|gpu| {
             let jobs = 1 + round % 4;
             let flags = format!("--release --example many --example kernels --gpu {gpu} -j {jobs}");
-            let images = build(&package, &kept_folder("copies"), &flags);
+            let images = build(&package, &target, &flags);
             ["many", "kernels"].map(|name| std::fs::read(&images[name]).unwrap())
         })
     });
