@@ -69,6 +69,8 @@ impl Gpu {
     /// so that older drivers load the image.
     pub fn llvm_features(self) -> &'static str {
         match self.compute_capability() {
+            // LLVM 22 loses half a register in some of its code for 16-bit registers.
+            None if self.0.starts_with("gfx11") => "-real-true16",
             None => "",
             Some(..100) => "+ptx78",
             Some(100..) => "+ptx87",

@@ -160,7 +160,7 @@ impl Reach {
                 users.extend(global.instructions());
             }
             for user in users {
-                pending.extend(passes::needs(user).iter().filter_map(|name| symbols.get(name)));
+                pending.extend(passes::needs(user).filter_map(|name| symbols.get(&name)));
                 for operand in user.operands() {
                     operand.for_each_global(&mut |used| match symbols.meaning(used) {
                         Some(definition) => pending.push(definition),

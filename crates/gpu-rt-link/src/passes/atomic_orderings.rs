@@ -18,10 +18,9 @@ pub fn keep(program: &Program) -> Result<()> {
     program.run("require<libcall-lowering-info>,function(atomic-expand)")?;
     let context = program.module.context();
     let [block, device] = atomic_scopes::names(Vendor::Nvidia).map(|name| context.scope_id(name));
-    let thread = context.scope_id("singlethread");
     for update in Vec::from_iter(updates()) {
         let scope = match update.scope() {
-            scope if scope == block || scope == thread => "cta",
+            scope if scope == block => "cta",
             scope if scope == device => "gpu",
             _ => "sys",
         };

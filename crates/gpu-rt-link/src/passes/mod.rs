@@ -9,11 +9,12 @@ mod constant;
 mod dynamic_stack;
 mod exports;
 mod host_address;
+mod library_calls;
 mod questions;
-mod remainder;
 mod shared;
 mod signatures;
 mod target;
+mod thread_scope;
 mod undefined;
 
 use crate::Level;
@@ -31,9 +32,7 @@ pub fn run(program: &mut Program) -> Result<()> {
     constant::place(program);
     host_address::define(program);
     atomic_scopes::narrow_barrier(program);
-    if nvidia {
-        remainder::call_fmod(program);
-    }
+    library_calls::call(program);
     arrays::build(program)?;
     program.run("globaldce,strip-nonlinetable-debuginfo")?;
     target::apply(program);
@@ -52,10 +51,12 @@ pub fn run(program: &mut Program) -> Result<()> {
     program.run(&format!("function(instcombine<no-verify-fixpoint>,simplifycfg),lto<{level}>"))?;
 
     undefined::refuse(program)?;
+    target::allow_multiplication(program);
     constant::check_size(program)?;
     atomic_scopes::narrow(program)?;
     byte_atomics::pad_variables(program);
     if nvidia {
+        thread_scope::remove(program);
         atomics_on_stack::guard(program)?;
         atomic_orderings::keep(program)?;
     }
@@ -64,6 +65,6 @@ pub fn run(program: &mut Program) -> Result<()> {
 }
 
 /// The functions that some pass will call in place of this global or instruction.
-pub fn needs(user: Value) -> &'static [&'static str] {
-    if remainder::is_remainder(user) { &remainder::FUNCTIONS } else { &[] }
+pub fn needs(user: Value) -> impl Iterator<Item = String> {
+    library_calls::replacement(user).into_iter()
 }

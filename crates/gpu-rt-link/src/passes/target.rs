@@ -23,3 +23,9 @@ pub fn apply(program: &Program) {
         }
     }
 }
+
+/// For code of minimum size, the back ends keep a division by a constant as a division. A GPU has
+/// no such instruction, so that is far larger than a multiplication, and for 16 bits AMDGPU aborts.
+pub fn allow_multiplication(program: &Program) {
+    program.module.functions().for_each(|function| function.remove_attribute("minsize"));
+}
