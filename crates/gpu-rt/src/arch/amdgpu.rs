@@ -127,6 +127,9 @@ pub unsafe fn barrier() {
     fenced_barrier();
 }
 
+/// AMD has one kind of barrier, and it does not wait for waves that have ended.
+pub use barrier as ragged_barrier;
+
 /// Rust's fences reach the whole system. The linker narrows these two to the block.
 #[unsafe(export_name = "__gpu_rt_barrier")]
 #[linkage = "weak"]

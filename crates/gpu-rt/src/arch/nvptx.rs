@@ -19,6 +19,8 @@ unsafe extern "unadjusted" {
     fn warp_sync(lanes: u32);
     #[link_name = "llvm.nvvm.barrier.cta.sync.all"]
     fn block_sync(barrier: u32);
+    #[link_name = "llvm.nvvm.barrier.cta.sync.aligned.all"]
+    fn aligned_block_sync(barrier: u32);
     #[link_name = "llvm.nvvm.nanosleep"]
     safe fn nanosleep(nanoseconds: u32);
     #[link_name = "llvm.nvvm.exit"]
@@ -115,6 +117,13 @@ pub fn in_place(work: impl FnOnce() -> bool) -> bool {
 /// Waits for the block, and orders memory within it. The whole block must make this call.
 #[inline(always)]
 pub unsafe fn barrier() {
+    // SAFETY: the caller's promise.
+    unsafe { aligned_block_sync(0) }
+}
+
+/// Likewise, where the lanes of a warp may arrive apart, and some threads may have ended.
+#[inline(always)]
+pub unsafe fn ragged_barrier() {
     // SAFETY: the caller's promise.
     unsafe { block_sync(0) }
 }

@@ -40,7 +40,7 @@ pub fn clear() {
 pub fn sync_cleared() {
     if linked::has_shared() {
         // SAFETY: no thread can have branched or ended yet.
-        unsafe { arch::barrier() };
+        unsafe { arch::ragged_barrier() };
     }
 }
 
@@ -52,7 +52,7 @@ pub fn run(body: impl FnOnce()) {
             walk(SharedStep::Build);
         }
         // SAFETY: a thread that is not here has ended, and barriers do not wait for those.
-        unsafe { arch::barrier() };
+        unsafe { arch::ragged_barrier() };
         stop::skip_if_stopping();
     }
     body();
