@@ -28,6 +28,26 @@ impl CargoOptions {
     pub fn has(&self, flag: &str) -> bool {
         self.flags.iter().any(|word| word.to_string_lossy().split('=').next() == Some(flag))
     }
+
+    /// Whether a flag such as `--lib` or `--test NAME` was given.
+    pub fn selects_targets(&self) -> bool {
+        let kinds = "--lib --bin --bins --test --tests --example --examples --bench --benches \
+                     --all-targets";
+        kinds.split(' ').any(|flag| self.has(flag))
+    }
+
+    /// Removes the words that are neither one of `cargo test`'s flags nor the value of one.
+    pub fn take_positionals(&mut self) -> Vec<OsString> {
+        let with_value = "-p --package --exclude --bin --test --example --bench -F --features -j \
+                          --jobs --profile --message-format --color --config --lockfile-path -Z";
+        let mut is_value = false;
+        let positionals = self.flags.extract_if(.., |word| {
+            let takes_value = with_value.split(' ').any(|flag| word == flag);
+            !std::mem::replace(&mut is_value, takes_value)
+                && !word.as_encoded_bytes().starts_with(b"-")
+        });
+        positionals.collect()
+    }
 }
 
 /// If `subcommand` has [`CargoOptions`], marks each word that it does not know as one for cargo.

@@ -15,6 +15,7 @@ use gpu_rt_host::{Device, Image, Output, Program, Run, Stdio, Stream};
 
 use crate::run_options::RunOptions;
 use crate::signals;
+use crate::test::Harness;
 
 /// How long a reader may take nothing, once the timeout has passed.
 const READER_PATIENCE: Duration = Duration::from_secs(10);
@@ -76,6 +77,10 @@ fn starts_with_foreign_flag(words: &[OsString]) -> bool {
 /// It does not return after a signal, nor while a GPU may still be running the program.
 pub fn run_image(path: &Path, arguments: &[OsString], options: &RunOptions) -> Result<ExitCode> {
     let image = Image::read(path)?;
+    if let Some(tests) = image.manifest().and_then(|manifest| manifest.tests.clone()) {
+        let passed = Harness::new(arguments).run(path, tests, options)?;
+        return Ok(if passed { ExitCode::SUCCESS } else { status::PANIC.into() });
+    }
     let device = Device::open(&options.device_options(), &image)?;
     let mut program = Program::load(device, image).with_context(|| path.display().to_string())?;
     let mut stdio = Stdio::default();

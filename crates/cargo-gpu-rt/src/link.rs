@@ -26,6 +26,8 @@ pub struct Link {
     export_symbol: Vec<String>,
     #[arg(long)]
     toolchain: PathBuf,
+    #[arg(long)]
+    spare_runtime: Option<PathBuf>,
     #[command(flatten)]
     image: ImageOptions,
     #[arg(short = 'L', long, aliases = ["target", "target-feature", "stamp"], allow_hyphen_values = true)]
@@ -35,7 +37,10 @@ pub struct Link {
 }
 
 impl Link {
-    pub fn run(self) -> Result<ExitCode> {
+    pub fn run(mut self) -> Result<ExitCode> {
+        if let Some(folder) = &self.spare_runtime {
+            self.inputs.extend(crate::test::libraries::spare_runtime(folder, &self.inputs)?);
+        }
         // rustc names a crate before its dependencies, whose constructors must come first.
         let (libraries, objects): (Vec<_>, Vec<_>) = self
             .inputs

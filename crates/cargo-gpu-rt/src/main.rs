@@ -14,6 +14,7 @@ mod runtime;
 mod rustc_wrapper;
 mod signals;
 mod sysroot;
+mod test;
 mod toolchain;
 
 use std::ffi::OsString;
@@ -37,6 +38,8 @@ enum Command {
     /// Build a package's programs and kernel library into images
     Build(build::Build),
     Run(run::Run),
+    Test(test::Test),
+    Nextest(test::Nextest),
     Cc(cc::Cc),
     Exec(exec::Exec),
     /// Run `cargo check` for a GPU
@@ -44,6 +47,7 @@ enum Command {
     /// Run `cargo clippy` for a GPU
     Clippy(build::Check),
     Link(link::Link),
+    TestWorker(test::Serve),
 }
 
 fn main() -> ExitCode {
@@ -54,11 +58,14 @@ fn main() -> ExitCode {
     let result = match cli.command {
         Command::Build(build) => build.run(),
         Command::Run(run) => run.run(),
+        Command::Test(test) => test.run(),
+        Command::Nextest(nextest) => nextest.run(),
         Command::Cc(cc) => cc.run(),
         Command::Exec(exec) => exec.run(),
         Command::Check(check) => check.run("check"),
         Command::Clippy(check) => check.run("clippy"),
         Command::Link(link) => link.run(),
+        Command::TestWorker(worker) => worker.run(),
     };
     result.unwrap_or_else(fail)
 }

@@ -2,7 +2,7 @@
 
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -20,6 +20,8 @@ pub struct Project {
     /// The workspace, without its dependencies.
     pub metadata: Metadata,
     pub options: CargoOptions,
+    /// Whether its crates get the `std` and `test` of test builds.
+    pub for_tests: bool,
 }
 
 impl Project {
@@ -37,7 +39,8 @@ impl Project {
             }
             other => other?,
         };
-        Ok(Self { toolchain, metadata, options })
+        let for_tests = ["--test", "--tests", "--all-targets"].iter().any(|flag| options.has(flag));
+        Ok(Self { toolchain, metadata, options, for_tests })
     }
 
     /// `cargo SUBCOMMAND` for `gpu`, with the user's flags.
@@ -65,9 +68,12 @@ impl Project {
 
         let mut cargo = self.toolchain.cargo();
         cargo
-            .args([subcommand, "-Zjson-target-spec", "-Ztrim-paths", "--target"])
+            .args(subcommand.split(' '))
+            .args(["-Zjson-target-spec", "-Ztrim-paths", "--target"])
             .arg(sysroot.target());
-        cargo.arg("--target-dir").arg(target.join(gpu.name()));
+        // A build of tests builds the programs too, and must not replace their images.
+        let images = if self.for_tests { target.join("test") } else { target };
+        cargo.arg("--target-dir").arg(images.join(gpu.name()));
         cargo.args(settings.map(|(key, value)| format!("--config={key}={value}")));
         if let Some(path) = &self.options.manifest_path {
             cargo.arg("--manifest-path").arg(path);
@@ -103,6 +109,9 @@ impl Project {
             format!("-Clink-arg=--stamp={}", cache::digest(fs::metadata(tool)?.modified()?)),
         ]);
         flags.extend(image.flags().map(|flag| format!("-Clink-arg={flag}")));
+        if self.for_tests {
+            flags.extend(crate::test::libraries::rustflags(&self.toolchain, gpu.vendor())?);
+        }
         Ok(flags)
     }
 }
@@ -114,23 +123,29 @@ pub struct Built {
 }
 
 /// Runs a command from [`Project::cargo`] that builds.
-pub fn build_images(cargo: &mut Command, gpu: Gpu) -> Result<Vec<Built>> {
+pub fn build_artifacts(cargo: &mut Command) -> Result<(Vec<Artifact>, ExitStatus)> {
     cargo.arg("--message-format=json-render-diagnostics").stdout(Stdio::piped());
     let mut child = cargo.spawn().context("cannot run cargo")?;
-    let mut images = Vec::new();
+    let mut artifacts = Vec::new();
     for message in
         Message::parse_stream(BufReader::new(child.stdout.take().context("cargo has no output")?))
     {
-        if let Message::CompilerArtifact(artifact) = message?
-            && let Some(path) = artifact
-                .filenames
-                .iter()
-                .find(|path| path.extension() == Some(gpu.vendor().extension()))
-        {
-            images.push(Built { path: path.into(), artifact });
+        if let Message::CompilerArtifact(artifact) = message? {
+            artifacts.push(artifact);
         }
     }
-    ensure!(child.wait()?.success(), "the build for {gpu} failed");
+    Ok((artifacts, child.wait()?))
+}
+
+/// Likewise, for the images of a build that must succeed.
+pub fn build_images(cargo: &mut Command, gpu: Gpu) -> Result<Vec<Built>> {
+    let (artifacts, status) = build_artifacts(cargo)?;
+    ensure!(status.success(), "the build for {gpu} failed");
+    let mut images = Vec::from_iter(artifacts.into_iter().filter_map(|artifact| {
+        let mut paths = artifact.filenames.iter();
+        let path = paths.find(|path| path.extension() == Some(gpu.vendor().extension()))?;
+        Some(Built { path: path.into(), artifact })
+    }));
     images.sort_by(|left, right| left.path.cmp(&right.path));
     Ok(images)
 }

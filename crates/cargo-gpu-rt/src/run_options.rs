@@ -55,6 +55,24 @@ impl RunOptions {
         }
     }
 
+    /// The flags that give these options to another process. There is at least one.
+    pub fn flags(&self) -> Vec<String> {
+        let Self { device, blocks, threads, stack, heap, timeout, seed, lanes, stats } = self;
+        let sides = |[x, y, z]: [u32; 3]| format!("{x},{y},{z}");
+        let flags = [
+            Some(format!("--device={}", device.unwrap_or_default())),
+            blocks.map(|blocks| format!("--blocks={}", sides(blocks))),
+            threads.map(|threads| format!("--threads={}", sides(threads))),
+            stack.map(|bytes| format!("--stack={bytes}")),
+            heap.map(|bytes| format!("--heap={bytes}")),
+            timeout.map(|time| format!("--timeout={}", time.as_secs_f64())),
+            seed.map(|seed| format!("--seed={seed}")),
+            lanes.map(|lanes| format!("--lanes={lanes:?}").to_lowercase()),
+            stats.then(|| "--stats".into()),
+        ];
+        flags.into_iter().flatten().collect()
+    }
+
     pub fn device_options(&self) -> DeviceOptions {
         let (seed, lanes) = (self.seed.unwrap_or_default(), self.lanes.unwrap_or_default());
         let simulator = SimulatorConfig { seed, lanes, ..SimulatorConfig::default() };

@@ -43,33 +43,72 @@ impl Hash for Embedded {
     }
 }
 
-/// The rlibs of the runtime and of all that it uses, built on first use.
-pub fn libraries(toolchain: &Toolchain, vendor: Vendor) -> Result<Vec<PathBuf>> {
-    let sysroot = Sysroot::get(toolchain, vendor)?;
-    let folder = cache::folder("runtime", (SOURCE, &sysroot.folder), |folder| {
-        status_line("Compiling", format_args!("gpu-rt for {}, once", vendor.triple()));
-        build(toolchain, &sysroot, vendor, folder)
-    })?;
-    Ok([rlibs(&sysroot.libraries())?, rlibs(&folder)?].concat())
+/// The subfolder for the rlibs of a variant's own packages.
+pub const PACKAGES: &str = "packages";
+
+/// A way to build the runtime.
+#[derive(Default, Hash)]
+pub struct Variant {
+    /// For the line that reports the build.
+    pub name: &'static str,
+    /// Packages to build with it, each in a folder of its name.
+    pub packages: Option<Embedded>,
+    /// Those of the packages that stand for the registry's of the same name.
+    pub patches: &'static [&'static str],
+    pub rustflags: &'static [&'static str],
+    pub cargo_flags: &'static [&'static str],
 }
 
-fn build(toolchain: &Toolchain, sysroot: &Sysroot, vendor: Vendor, folder: &Path) -> Result<()> {
+impl Variant {
+    /// Holds the rlibs of the runtime and of its dependencies, built on first use.
+    pub fn folder(&self, toolchain: &Toolchain, vendor: Vendor) -> Result<PathBuf> {
+        let sysroot = Sysroot::get(toolchain, vendor)?;
+        cache::folder("runtime", (SOURCE, self, &sysroot.folder), |folder| {
+            status_line("Compiling", format_args!("{} for {}, once", self.name, vendor.triple()));
+            build(self, toolchain, &sysroot, vendor, folder)
+        })
+    }
+}
+
+/// The rlibs of the runtime and of all that it uses.
+pub fn libraries(toolchain: &Toolchain, vendor: Vendor) -> Result<Vec<PathBuf>> {
+    let folder = Variant { name: "gpu-rt", ..Variant::default() }.folder(toolchain, vendor)?;
+    Ok([rlibs(&Sysroot::get(toolchain, vendor)?.libraries())?, rlibs(&folder)?].concat())
+}
+
+fn build(
+    variant: &Variant,
+    toolchain: &Toolchain,
+    sysroot: &Sysroot,
+    vendor: Vendor,
+    folder: &Path,
+) -> Result<()> {
     let work = tempfile::tempdir_in(folder)?;
     let (manifest, target) = (work.path().join("Cargo.toml"), work.path().join("target"));
     SOURCE.write(work.path())?;
+    variant.packages.map(|packages| packages.write(work.path())).transpose()?;
+    let packages = variant.packages.iter().flat_map(|packages| packages.0.dirs());
+    let packages = Vec::from_iter(packages.filter_map(|package| package.path().to_str()));
+    let members = toml_edit::Array::from_iter(["gpu-rt"].iter().chain(&packages).copied());
     let mut workspace: toml_edit::DocumentMut = fs::read_to_string(&manifest)?.parse()?;
-    workspace["workspace"]["members"] = toml_edit::value(toml_edit::Array::from_iter(["gpu-rt"]));
+    workspace["workspace"]["members"] = toml_edit::value(members);
     for name in ["gpu-rt", "gpu-rt-abi", "gpu-rt-macros"] {
         workspace["workspace"]["dependencies"][name]["path"] = name.into();
+    }
+    for &name in variant.patches {
+        workspace["patch"]["crates-io"][name]["path"] = name.into();
     }
     workspace.remove("profile");
     fs::write(&manifest, workspace.to_string())?;
 
     let sysroot_flag = format!("--sysroot={}", sysroot.folder.display());
-    let flags = [&sysroot::FLAGS[..], &[&sysroot_flag, "--cfg=gpu_rt_without_macros"]].concat();
+    let flags =
+        [&sysroot::FLAGS[..], &[&sysroot_flag, "--cfg=gpu_rt_without_macros"], variant.rustflags]
+            .concat();
     let mut cargo = toolchain.cargo();
     cargo.args(["build", "--quiet", "--release", "-Zjson-target-spec", "-Ztrim-paths"]);
     cargo.arg("--manifest-path").arg(manifest).arg("--target").arg(sysroot.target());
+    cargo.args(variant.cargo_flags);
     // The result is shared, so the caller's settings must not reach it.
     let settings = ["opt-level=3", "debug=0", "lto='off'", "debug-assertions=false"];
     let settings = settings.into_iter().chain(["overflow-checks=false", "trim-paths='all'"]);
@@ -79,13 +118,16 @@ fn build(toolchain: &Toolchain, sysroot: &Sysroot, vendor: Vendor, folder: &Path
     cargo.env("CARGO_TARGET_DIR", &target).env("CARGO_BUILD_BUILD_DIR", &target);
     stdout_of(&mut cargo).context("cannot build the runtime")?;
 
+    fs::create_dir_all(folder.join(PACKAGES))?;
     for library in rlibs(&target.join(vendor.triple()).join("release/deps"))? {
-        fs::rename(&library, folder.join(library.file_name().unwrap_or_default()))?;
+        let name = library.file_name().unwrap_or_default().to_string_lossy();
+        let is_own = packages.iter().any(|package| name.starts_with(&format!("lib{package}-")));
+        fs::rename(&library, folder.join(if is_own { PACKAGES } else { "" }).join(&*name))?;
     }
     Ok(())
 }
 
-fn rlibs(folder: &Path) -> Result<Vec<PathBuf>> {
+pub fn rlibs(folder: &Path) -> Result<Vec<PathBuf>> {
     let paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path()));
     let mut paths = paths.collect::<Result<Vec<_>>>()?;
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "rlib"));

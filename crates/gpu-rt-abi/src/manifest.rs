@@ -37,6 +37,9 @@ pub struct Manifest {
     pub destructors: Vec<Entry>,
     /// The objects that the runtime builds or destroys, in the order they are built.
     pub objects: Vec<Object>,
+    /// In a test image, its tests. `main` runs the one whose index is its one argument.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tests: Option<Vec<Test>>,
 }
 
 /// The kinds of image.
@@ -71,6 +74,28 @@ pub struct Object {
     pub space: Space,
     /// Whether a thunk destroys it.
     pub destroyed: bool,
+}
+
+/// A test. What it does not state is the host's choice.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Test {
+    /// Its path in its crate.
+    pub name: String,
+    /// If it is ignored, the reason, which may be empty.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ignore: Option<String>,
+    /// If it must panic, what the message must contain.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub should_panic: Option<String>,
+    /// How long it may take.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timeout_milliseconds: Option<u64>,
+    /// The blocks of its grid.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub blocks: Option<[u32; 3]>,
+    /// The threads of each block.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub threads: Option<[u32; 3]>,
 }
 
 /// An address space that static objects live in.

@@ -3,6 +3,7 @@
 use crate::llvm::{Module, Value};
 use crate::names::demangled;
 use crate::symbols::Symbols;
+use crate::test_list::SECTION as TESTS;
 use anyhow::{Context, Result, bail, ensure};
 use gpu_rt_abi::manifest::Space;
 use rustc_hash::FxHashMap;
@@ -78,7 +79,8 @@ pub fn take(module: Module, symbols: &Symbols) -> Result<Unnamed> {
         }
         variable.erase();
     }
-    found.used = used.into_iter().filter(|global| array_of(&global.section()).is_none()).collect();
+    let is_taken = |section: &str| array_of(section).is_some() || section.starts_with(TESTS);
+    found.used = used.into_iter().filter(|global| !is_taken(&global.section())).collect();
     sort_by_source(&mut found.entries);
     Ok(found)
 }

@@ -13,6 +13,7 @@ mod names;
 mod passes;
 mod program;
 mod symbols;
+mod test_list;
 
 pub use input::Input;
 

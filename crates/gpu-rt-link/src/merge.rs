@@ -6,15 +6,16 @@ use crate::llvm::{Context, Linkage, Machine, Module, Value, space};
 use crate::names::{self, demangled};
 use crate::program::Program;
 use crate::symbols::{Symbols, Unit, definitions};
-use crate::{Level, Options, entries, passes};
+use crate::{Level, Options, entries, passes, test_list};
 use anyhow::{Context as _, Result, ensure};
 use gpu_rt_abi::manifest::{Kind, Manifest};
-use gpu_rt_abi::symbols::{BEGIN, END, HOST, PLAIN_INIT_FINI, START, STATE};
+use gpu_rt_abi::symbols::{BEGIN, END, HOST, PLAIN_INIT_FINI, RESET, START, STATE};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub fn merge<'a>(context: Context, files: &[Bitcode], options: &'a Options) -> Result<Program<'a>> {
     let units =
         files.iter().map(|file| read(context, file, options)).collect::<Result<Vec<_>>>()?;
+    let tests = test_list::take(&units)?;
     let (symbols, units) = Symbols::resolve(&units)?;
     ensure!(
         symbols.get(names::RUNTIME).is_some(),
@@ -22,7 +23,7 @@ pub fn merge<'a>(context: Context, files: &[Bitcode], options: &'a Options) -> R
          depend on gpu-rt {}, and if nothing names it, write `use gpu_rt as _;`",
         env!("CARGO_PKG_VERSION"),
     );
-    let manifest = describe(&symbols, options)?;
+    let manifest = Manifest { tests, ..describe(&symbols, options)? };
     let exported = exported(&manifest, &symbols, options);
 
     let mut roots = Vec::from_iter(exported.iter().filter_map(|name| symbols.get(name)));
@@ -123,6 +124,7 @@ fn exported(manifest: &Manifest, symbols: &Symbols, options: &Options) -> Vec<St
     });
     runtime
         .iter()
+        .chain(manifest.tests.is_some().then_some(&RESET))
         .map(|&name| name.into())
         .chain(manifest.kernels.iter().chain(variables).cloned())
         .collect()

@@ -20,15 +20,16 @@ pub fn entry(options: Tokens, item: Tokens) -> Result<Tokens> {
     } else {
         quote_spanned!(function.sig.output.span()=> ::gpu_rt::Termination::report(#name()))
     };
-    Ok(quote! {
-        #function
-        const _: () = {
-            #[unsafe(export_name = "main")]
-            extern "C" fn __gpu_rt_main(_: i32, _: *const *const u8, _: *const *const u8) -> i32 {
-                #status
-            }
-        };
-    })
+    let mut main = quote! {
+        #[unsafe(export_name = "main")]
+        extern "C" fn __gpu_rt_main(_: i32, _: *const *const u8, _: *const *const u8) -> i32 {
+            #status
+        }
+    };
+    if crate::tests::has_harness() {
+        main = quote!(::gpu_rt::__main_beside_tests!(#name, #main););
+    }
+    Ok(quote!(#function const _: () = { #main };))
 }
 
 pub fn ctor(options: Tokens, item: Tokens) -> Result<Tokens> {

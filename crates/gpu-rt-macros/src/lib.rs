@@ -5,6 +5,8 @@ mod function;
 mod kernel;
 mod object;
 mod signature;
+mod test_options;
+mod tests;
 
 use proc_macro::TokenStream;
 
@@ -117,6 +119,49 @@ pub fn object(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
     expand(kernel::kernel, options, item)
+}
+
+/// Lets the `#[test]` functions of a module have a grid and a timeout.
+///
+/// `cargo gpu-rt test` runs each with fresh globals, constructors and destructors. The module may
+/// stand beside ordinary tests, or in a `#![no_main]` target with `harness = false`.
+///
+/// | Beside `#[test]` | Meaning |
+/// |---|---|
+/// | `#[grid(blocks = 4, threads = [16, 8])]` | every thread of this grid runs the test |
+/// | `#[grid(.., after = check)]` | `check` runs once, after the last thread has returned |
+/// | `#[timeout(10)]` | the test fails after this many seconds |
+/// | `#[should_panic]`, `#[ignore]` | as for any test |
+///
+/// ```
+/// #[gpu_rt::tests]
+/// mod tests {
+///     use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
+///
+///     static COUNT: AtomicU32 = AtomicU32::new(0);
+///
+///     #[test]
+///     #[grid(blocks = 4, threads = 128, after = check)]
+///     fn every_thread_counts() {
+///         COUNT.fetch_add(1, Relaxed);
+///     }
+///
+///     fn check() {
+///         assert_eq!(COUNT.load(Relaxed), 512);
+///     }
+/// }
+/// # fn main() {}
+/// ```
+#[proc_macro_attribute]
+pub fn tests(options: TokenStream, item: TokenStream) -> TokenStream {
+    expand(tests::tests, options, item)
+}
+
+/// What `#[test]` means under [`macro@tests`].
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn __test_function(options: TokenStream, item: TokenStream) -> TokenStream {
+    expand(tests::test, options, item)
 }
 
 type Tokens = proc_macro2::TokenStream;

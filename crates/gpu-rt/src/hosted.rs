@@ -45,6 +45,11 @@ pub fn run_kernel(body: impl FnOnce()) {
     body();
 }
 
+/// The host is one thread.
+pub fn is_last_in_test() -> bool {
+    true
+}
+
 pub fn write_str(target: Target, text: &str, newline: bool) {
     write_formatted(target, format_args!("{text}"), newline);
 }
@@ -138,5 +143,47 @@ macro_rules! __kernel {
         fn __gpu_rt_kernel($($parameters)*) {
             $crate::__private::run_kernel(|| $body)
         }
+    };
+}
+
+/// Says that `cargo test` does not run the tests, as rustc's harness or in place of it.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __tests {
+    () => {};
+    (harness) => {
+        #[::core::prelude::v1::test]
+        #[ignore = "`cargo gpu-rt test` runs these"]
+        fn device_tests() {
+            ::core::panic!("only `cargo gpu-rt test` runs these");
+        }
+    };
+    (main) => {
+        #[cfg(test)]
+        const _: () = {
+            #[unsafe(export_name = "main")]
+            extern "C" fn __gpu_rt_main() -> i32 {
+                $crate::eprintln!("device tests were not run; `cargo gpu-rt test` runs them");
+                0
+            }
+        };
+    };
+}
+
+/// On the host, a device test is only compiled.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __test {
+    ($name:ident, $run:ident, $grid:ident, $($rest:tt)*) => {
+        let _ = ($run, $grid);
+    };
+}
+
+/// The host needs `main` even beside unit tests.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __main_beside_tests {
+    ($entry:ident, $main:item) => {
+        $main
     };
 }

@@ -8,6 +8,7 @@
 //! - [`at_exit`], [`exit`] and [`abort`] work from any thread.
 //! - [`sync::Once`] and [`sync::Mutex`] cannot deadlock a wave.
 //! - [`kernel`] gives the same to kernels that a host program launches.
+//! - `#[test]` functions run on the device, and [`tests`] gives each a grid and a timeout.
 //!
 //! An image contains only the parts that its program uses.
 //!
@@ -91,13 +92,14 @@ mod object;
 mod print;
 mod process;
 pub mod sync;
+mod testing;
 pub mod thread;
 
 // The protocols name their atomics by this path, so that a model checker can supply its own.
 use core::sync::atomic;
 
 #[cfg(not(gpu_rt_without_macros))]
-pub use gpu_rt_macros::{ctor, dtor, entry, kernel, object};
+pub use gpu_rt_macros::{ctor, dtor, entry, kernel, object, tests};
 pub use object::{Constant, Object, Shared};
 pub use process::{AtExitError, Termination, abort, at_exit, exit};
 
@@ -107,5 +109,8 @@ pub mod __private {
     pub use crate::kernel::is_kernel_parameter;
     pub use crate::object::{IsSend, NotSend, SharedStep, Slot, Stage};
     pub use crate::print::{Target, print};
-    pub use crate::sys::{register_static, run_kernel, uses_shared_drop};
+    pub use crate::sys::{is_last_in_test, register_static, run_kernel, uses_shared_drop};
+    pub use crate::testing::{TestResult, grid_side};
+    #[cfg(not(gpu_rt_without_macros))]
+    pub use gpu_rt_macros::__test_function as test;
 }

@@ -7,6 +7,7 @@
 mod library;
 
 mod builder;
+mod bytes;
 mod context;
 mod global;
 mod instruction;
@@ -16,6 +17,7 @@ mod types;
 mod value;
 
 pub use builder::Builder;
+pub use bytes::Bytes;
 pub use context::Context;
 pub use library::load;
 pub use llvm_sys::{

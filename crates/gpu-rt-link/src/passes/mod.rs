@@ -11,6 +11,7 @@ mod exports;
 mod host_address;
 mod library_calls;
 mod questions;
+mod reset;
 mod shared;
 mod signatures;
 mod target;
@@ -50,6 +51,7 @@ pub fn run(program: &mut Program) -> Result<()> {
     questions::answer_the_rest(program, open)?;
     program.run(&format!("function(instcombine<no-verify-fixpoint>,simplifycfg),lto<{level}>"))?;
 
+    reset::list_globals(program);
     undefined::refuse(program)?;
     target::allow_multiplication(program);
     constant::check_size(program)?;

@@ -59,6 +59,7 @@ pub fn answer_early(program: &Program) -> Result<Vec<Part>> {
     let kind = program.manifest.kind;
     answer(program, "is_split", (kind == Kind::Split).into());
     answer(program, "is_library", (kind == Kind::Library).into());
+    answer(program, "is_test", program.manifest.tests.is_some().into());
     answer(program, "has_init", program.has_init.into());
     answer(program, "has_fini", program.has_fini.into());
     keep_slots_for_statics(program);

@@ -20,6 +20,8 @@ questions! {
     fn is_split() -> bool = false;
     /// Whether the image is a kernel library.
     fn is_library() -> bool = false;
+    /// Whether the image holds tests.
+    fn is_test() -> bool = false;
     /// Whether `.preinit_array` or `.init_array` has an entry.
     fn has_init() -> bool = true;
     /// Whether `.fini_array` has one.

@@ -50,3 +50,62 @@ macro_rules! __kernel {
         }
     };
 }
+
+/// Marks the crate as one of tests, even if it has none.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __tests {
+    ($($on_host:ident)?) => {
+        #[cfg(test)]
+        const _: () = {
+            extern crate test;
+            #[used]
+            #[unsafe(link_section = ".gpu_rt.tests.mark")]
+            static __GPU_RT_MARK: u8 = 0;
+        };
+    };
+}
+
+/// Describes a test to the linker.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __test {
+    ($name:ident, $run:ident, $grid:ident, $timeout:literal, $ignore:literal, $reason:expr, $($panic:tt)*) => {
+        let _ = ($run, $grid);
+        #[cfg(test)]
+        const _: () = {
+            extern crate test;
+            #[used]
+            #[unsafe(link_section = ".gpu_rt.tests")]
+            static __GPU_RT_TEST: test::TestDescAndFn = test::TestDescAndFn {
+                testfn: test::TestFn {
+                    run: $run,
+                    timeout_milliseconds: $timeout,
+                    blocks: $grid[0],
+                    threads: $grid[1],
+                },
+                desc: test::TestDesc {
+                    name: ::core::concat!(::core::module_path!(), "::", ::core::stringify!($name)),
+                    ignore: $ignore,
+                    ignore_message: $reason,
+                    should_panic: test::ShouldPanic::$($panic)*,
+                    ..test::TestDesc::BLANK
+                },
+            };
+        };
+    };
+}
+
+/// Stands for a program's `main` while its unit tests are built. Under `#![no_main]`, rustc would
+/// drop its list of them, whose function `cargo gpu-rt test` has it name.
+#[doc(hidden)]
+#[macro_export]
+#[allow(clippy::crate_in_macro_def, reason = "the function is in the caller's crate")]
+macro_rules! __main_beside_tests {
+    ($entry:ident, $main:item) => {
+        let _ = $entry;
+        #[used]
+        #[unsafe(link_section = ".gpu_rt.tests.mark")]
+        static __GPU_RT_HARNESS: fn() = crate::__gpu_rt_harness;
+    };
+}

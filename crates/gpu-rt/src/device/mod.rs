@@ -4,14 +4,16 @@ mod arrays;
 mod block;
 mod c;
 mod finish;
+#[cfg(gpu_rt_test)]
+mod for_tests;
 mod handlers;
-#[cfg(feature = "alloc")]
+#[cfg(any(feature = "alloc", gpu_rt_test))]
 mod heap;
 mod host;
 mod linked;
 mod macros;
 mod output;
-#[cfg(feature = "panic-handler")]
+#[cfg(any(feature = "panic-handler", gpu_rt_test))]
 mod panic;
 mod protocol;
 mod start;
@@ -28,6 +30,14 @@ pub use stop::{abort, epoch, exit, wait_for_holder};
 pub use wave::take_turns;
 
 use crate::atomic::AtomicU32;
+use protocol::arrivals::Arrivals;
+
+/// True on the last thread of the grid to call it, which sees the writes of them all.
+#[inline]
+pub fn is_last_in_test() -> bool {
+    static RETURNED: Arrivals = Arrivals::new();
+    RETURNED.arrive(crate::thread::count())
+}
 
 /// A type that the constant address space can hold.
 #[diagnostic::on_unimplemented(

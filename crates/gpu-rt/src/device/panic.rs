@@ -7,7 +7,7 @@ use crate::thread;
 use core::fmt::Write;
 use core::panic::PanicInfo;
 use gpu_rt_abi::output::Stream;
-use gpu_rt_abi::{MAX_THREADS, Stop, status};
+use gpu_rt_abi::{MAX_THREADS, Stop};
 
 /// A GPU has no thread-local storage, so threads that format a panic sign in here.
 #[unsafe(link_section = ".bss.gpu_rt")]
@@ -20,9 +20,16 @@ fn may_format(thread: u64) -> bool {
     FORMATTING[thread as usize % FORMATTING.len()].fetch_max(key, Ordering::Relaxed) < key
 }
 
+/// In a test build, `std` has the handler.
+#[cfg(not(gpu_rt_test))]
 #[panic_handler]
 fn panic(info: &PanicInfo<'_>) -> ! {
-    stop::begin(Stop::HALT, status::PANIC.into());
+    report(info, gpu_rt_abi::status::PANIC)
+}
+
+#[inline(always)]
+pub fn report(info: &PanicInfo<'_>, status: u8) -> ! {
+    stop::begin(Stop::HALT, status.into());
     let thread = thread::index();
     let mut printer = Printer::new(Stream::Panic);
     printer.push(b"thread ");

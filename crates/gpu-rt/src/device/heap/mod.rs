@@ -21,6 +21,7 @@ pub const UNIT: usize = size_of::<Unit>();
 
 pub struct Heap;
 
+#[cfg(feature = "alloc")]
 #[global_allocator]
 static HEAP: Heap = Heap;
 
@@ -82,6 +83,7 @@ unsafe impl GlobalAlloc for Heap {
     }
 }
 
+#[cfg(not(gpu_rt_test))]
 #[alloc_error_handler]
 fn allocation_failed(layout: Layout) -> ! {
     out_of_memory(layout.size())

@@ -1,0 +1,45 @@
+//! `nextest`: runs cargo-nextest with the build settings of tests, and `exec` as its runner.
+
+use std::env;
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+
+use super::TestOptions;
+
+/// Run `cargo nextest run` or `list` for a GPU
+#[derive(clap::Args)]
+#[command(override_usage = "cargo gpu-rt nextest run|list [OPTIONS] [NEXTEST FLAGS]...")]
+pub struct Nextest {
+    /// What nextest takes after `--`
+    #[arg(last = true, value_name = "ARGS")]
+    arguments: Vec<OsString>,
+    #[command(flatten)]
+    options: TestOptions,
+}
+
+impl Nextest {
+    pub fn run(mut self) -> Result<ExitCode> {
+        let flags = &mut self.options.cargo.flags;
+        let verb = flags.iter().position(|word| word == "run" || word == "list");
+        let verb = flags.remove(verb.context("write `nextest run` or `nextest list`")?);
+        let subcommand = format!("nextest {}", verb.display());
+        let project = self.options.project()?;
+        let tool = env::current_exe()?.display().to_string();
+        let runner =
+            Vec::from_iter([tool, "exec".into()].into_iter().chain(self.options.run.flags()));
+        for gpu in self.options.gpus()? {
+            let mut cargo = project.cargo(&subcommand, gpu, &self.options.image)?;
+            let (triple, runner) = (gpu.vendor().triple(), serde_json::to_string(&runner)?);
+            cargo.arg(format!("--config=target.{triple}.runner={runner}"));
+            let status =
+                cargo.arg("--").args(&self.arguments).status().context("cannot run cargo")?;
+            if let Some(code @ 1..) = status.code() {
+                return Ok(ExitCode::from(code as u8));
+            }
+            ensure!(status.success(), "nextest failed ({status})");
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
