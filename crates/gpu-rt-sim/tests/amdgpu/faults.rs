@@ -1,15 +1,8 @@
 //! Each mistake of a kernel is named, with its thread, its calls and its source line.
 
-use gpu_rt_sim::{Access, Deadlock, Fault, FaultKind, Frame, Status, Waiting};
+use gpu_rt_sim::{Access, FaultKind, Frame, Status, Waiting};
 
-use crate::support::{GFX942, GPUS, Grid, Image};
-
-fn fault_of(image: &Image, grid: Grid) -> Fault {
-    match grid.run(image, &mut [0; 4]).0 {
-        Status::Fault(fault) => *fault,
-        other => panic!("expected a fault, but the status is {other:?}"),
-    }
-}
+use crate::support::{GFX942, GPUS, Grid, deadlock, fault_of, waiting};
 
 fn places(stack: &[Frame]) -> Vec<(String, u32)> {
     let line = |frame: &Frame| frame.source.as_ref().map_or(0, |source| source.line);
@@ -139,17 +132,6 @@ fn divergent_barriers() {
         let image = gpu.kernel(barrier, "if (thread() >= 70) return; meet(); words[0] = 1;");
         assert_eq!(Grid::new(1, 256).finish(&image, vec![0]), [1]);
     }
-}
-
-fn deadlock(image: &Image, grid: Grid) -> Deadlock {
-    match grid.run(image, &mut [0; 2]).0 {
-        Status::Stalled(deadlock) => deadlock,
-        other => panic!("expected a stall, but the status is {other:?}"),
-    }
-}
-
-fn waiting(deadlock: &Deadlock) -> Vec<(Waiting, u32)> {
-    deadlock.waiters.iter().map(|waiter| (waiter.waiting, waiter.threads)).collect()
 }
 
 #[test]

@@ -2,15 +2,7 @@
 
 use gpu_rt_sim::{Config, Device, Error, KernelKind, Launch, Parameter, Status};
 
-use crate::support::{GFX942, GPUS, Gpu, Grid};
-
-#[track_caller]
-fn assert_refused(image: impl AsRef<[u8]>, cause: &str) {
-    match Device::new(Config::default()).load(image.as_ref()) {
-        Err(Error::Image(text)) => assert!(text.contains(cause), "`{text}` does not say `{cause}`"),
-        other => panic!("expected a refusal that says `{cause}`, but got {other:?}"),
-    }
-}
+use crate::support::{GFX942, GPUS, Gpu, Grid, assert_refused};
 
 #[test]
 fn other_files_are_refused_with_the_cause() {

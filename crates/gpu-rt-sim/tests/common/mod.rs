@@ -4,7 +4,7 @@
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use gpu_rt_sim::{Config, Device, Lanes, Launch, Status};
+use gpu_rt_sim::{Config, Deadlock, Device, Error, Fault, Lanes, Launch, Status, Waiting};
 
 /// Runs a tool on some input, and returns its output.
 pub fn tool(command: &mut Command, input: &str) -> String {
@@ -85,4 +85,30 @@ pub fn on_the_host(source: &str, threads: u32) -> Vec<u64> {
     tool(clang(&["-lm", "-o"]).arg(&binary), &format!("{PRELUDE}{source}{main}"));
     let printed = tool(&mut Command::new(binary), "");
     printed.lines().map(|line| line.parse().unwrap()).collect()
+}
+
+#[track_caller]
+pub fn assert_refused(image: impl AsRef<[u8]>, cause: &str) {
+    match Device::new(Config::default()).load(image.as_ref()) {
+        Err(Error::Image(text)) => assert!(text.contains(cause), "`{text}` does not say `{cause}`"),
+        other => panic!("expected a refusal that says `{cause}`, but got {other:?}"),
+    }
+}
+
+pub fn fault_of(image: &(impl AsRef<[u8]> + ?Sized), grid: Grid) -> Fault {
+    match grid.run(image, &mut [0; 4]).0 {
+        Status::Fault(fault) => *fault,
+        other => panic!("expected a fault, but the status is {other:?}"),
+    }
+}
+
+pub fn deadlock(image: &(impl AsRef<[u8]> + ?Sized), grid: Grid) -> Deadlock {
+    match grid.run(image, &mut [0; 2]).0 {
+        Status::Stalled(deadlock) => deadlock,
+        other => panic!("expected a stall, but the status is {other:?}"),
+    }
+}
+
+pub fn waiting(deadlock: &Deadlock) -> Vec<(Waiting, u32)> {
+    deadlock.waiters.iter().map(|waiter| (waiter.waiting, waiter.threads)).collect()
 }

@@ -1,15 +1,8 @@
 //! Each mistake of a kernel is named, with its thread, its calls and its source line.
 
-use gpu_rt_sim::{Access, Fault, FaultKind, Status, check_ptx};
+use gpu_rt_sim::{Access, Fault, FaultKind, check_ptx};
 
-use crate::support::{Grid, compile, kernel};
-
-fn fault_of(ptx: &str, grid: Grid) -> Fault {
-    match grid.run(ptx, &mut [0; 4]).0 {
-        Status::Fault(fault) => *fault,
-        other => panic!("expected a fault, but the status is {other:?}"),
-    }
-}
+use crate::support::{Grid, compile, fault_of, kernel};
 
 /// What a hand-written kernel does wrong, which must be the same on one lane and on many.
 fn mistake(before: &str, body: &str) -> FaultKind {

@@ -2,15 +2,7 @@
 
 use gpu_rt_sim::{Config, Device, Error, Launch, Parameter, Status, limits};
 
-use crate::support::{Grid, compile, kernel};
-
-#[track_caller]
-fn assert_refused(image: impl AsRef<[u8]>, cause: &str) {
-    match Device::new(Config::default()).load(image.as_ref()) {
-        Err(Error::Image(text)) => assert!(text.contains(cause), "`{text}` does not say `{cause}`"),
-        other => panic!("expected a refusal that says `{cause}`, but got {other:?}"),
-    }
-}
+use crate::support::{Grid, assert_refused, compile, kernel};
 
 #[test]
 fn malformed_modules_are_refused_with_the_line_and_the_cause() {

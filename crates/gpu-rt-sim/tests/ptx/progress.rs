@@ -2,20 +2,9 @@
 
 use std::ptr::NonNull;
 
-use gpu_rt_sim::{Config, Deadlock, Device, Lanes, Launch, Status, Waiting};
+use gpu_rt_sim::{Config, Device, Lanes, Launch, Status, Waiting};
 
-use crate::support::{BOTH_MODES, Grid, compile, kernel};
-
-fn deadlock(ptx: &str, grid: Grid) -> Deadlock {
-    match grid.run(ptx, &mut [0; 2]).0 {
-        Status::Stalled(deadlock) => deadlock,
-        other => panic!("expected a stall, but the status is {other:?}"),
-    }
-}
-
-fn waiting(deadlock: &Deadlock) -> Vec<(Waiting, u32)> {
-    deadlock.waiters.iter().map(|waiter| (waiter.waiting, waiter.threads)).collect()
-}
+use crate::support::{BOTH_MODES, Grid, compile, deadlock, kernel, waiting};
 
 const SPIN_LOCK: &str = "L: atom.cas.b32 %r, [%words], 0, 1; setp.ne.b32 %p, %r, 0; @%p bra L;
     ld.b64 %d, [%words+8]; add.s64 %d, %d, 1; st.b64 [%words+8], %d; st.release.gpu.b32 [%words], 0;";
