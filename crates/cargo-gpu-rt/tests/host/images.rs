@@ -85,7 +85,7 @@ fn ten_builds_in_other_folders_with_other_job_counts_give_the_same_bytes() {
 #[test]
 fn every_listed_gpu_builds() {
     for gpu in Gpu::all() {
-        let flags = format!("--release --example kernels --bin behave --gpu {gpu}");
+        let flags = format!("--release --example kernels --bin allocate --gpu {gpu}");
         for path in build(&source(""), &kept_folder("target"), &flags).values() {
             assert_eq!(Image::read(path).unwrap().architecture(), gpu.name());
             if gpu.vendor() == Vendor::Nvidia {

@@ -40,9 +40,8 @@ fn await_line(from: &mut impl Read) {
 
 #[test]
 fn a_timeout_keeps_the_output() {
-    for target in TARGETS {
-        let ran = run(&mut behave(target, "--timeout 1 -- hang 3"));
-        let ran = ran.expect(124, &["hanging", "timed out; destructors did not run"]);
+    for child in TARGETS.map(|target| start(&mut behave(target, "--timeout 3 -- hang 3"))) {
+        let ran = finish(child).expect(124, &["hanging", "timed out; destructors did not run"]);
         assert_eq!(ran.stdout, lines(3));
     }
 }

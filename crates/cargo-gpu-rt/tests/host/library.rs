@@ -121,14 +121,32 @@ fn exit_and_abort_end_only_their_kernel() {
 }
 
 #[test]
-fn a_lock_that_a_panic_left_held_is_a_panic_and_no_hang() {
-    isolated(TARGETS, |target| {
+fn a_lock_that_a_stopped_thread_holds_hangs_nothing() {
+    let wave_32 = Target { gpu: "gfx1100", ..SIM_AMD };
+    isolated([SIM_PTX, SIM_AMD, wave_32, CUDA, HIP], |target| {
         let mut library = load(target);
+        let error = call(&mut library, "leave_in_once", Grid::linear(2, 40), &[]);
+        assert_has(error.unwrap_err(), &["status 5"]);
         for (fail, message) in [(1_u64, "failed under the lock"), (0, "a lock was abandoned")] {
             let error = call(&mut library, "under_lock", Grid::linear(2, 40), &[&fail]);
             assert_has(error.unwrap_err(), &[message]);
         }
         assert_usable(&mut library);
+    });
+}
+
+#[test]
+fn the_heap_outlives_each_launch_and_running_out_of_it() {
+    isolated(TARGETS, |target| {
+        let mut library = target.library(&image("allocating", target.gpu), Default::default());
+        let sum = library.alloc::<u64>(1).unwrap();
+        for expected in [100, 200] {
+            call(&mut library, "keep", Grid::default(), &[&100_u64, &sum]).unwrap();
+            assert_eq!(library.read(&sum).unwrap(), [expected]);
+            let error = call(&mut library, "keep", Grid::default(), &[&(1_u64 << 30), &sum]);
+            assert_has(error.unwrap_err(), &["status 134"]);
+            assert_has(text(&std::mem::take(&mut library.output().stderr)), &["out of memory"]);
+        }
     });
 }
 

@@ -98,3 +98,25 @@ fn the_simulator_counts_what_it_executed_and_repeats_from_its_seed() {
         assert_ne!(with_seed(1).0, with_seed(2).0);
     }
 }
+
+#[test]
+fn the_heap_is_as_large_as_asked() {
+    for target in TARGETS {
+        let image = program("allocate", target.gpu);
+        let with = |heap| run(&mut exec(&image, &format!("--device {} {heap}", target.device)));
+        with("").expect(0, &[]);
+        with("--heap 1M").expect(134, &["out of memory", "a heap of 1048576"]);
+        with("--heap 900G").expect(125, &["cannot make a heap of 966367641600 bytes"]);
+    }
+}
+
+#[test]
+fn a_split_program_is_three_launches_and_one_polling_loop() {
+    for target in [CUDA, HIP] {
+        let flags = format!("--bin objects --startup split --gpu {}", target.gpu);
+        let built = build(&source(""), &kept_folder("target"), &flags);
+        let ran = run(&mut exec(&built["objects"], "--blocks 5 --threads 3 --stats"));
+        let ran = ran.expect(0, &["launches: 3\nwaits: 1\ncopies: 1\n"]);
+        assert_eq!(ran.stdout, "100 objects\nthe first is dropped\n");
+    }
+}

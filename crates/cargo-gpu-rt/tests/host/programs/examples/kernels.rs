@@ -79,3 +79,10 @@ fn under_lock(fail: u64) {
     static LOCK: Mutex<()> = Mutex::new(());
     LOCK.lock(|()| assert!(fail == 0, "failed under the lock"));
 }
+
+/// The compiler can see that the winner never returns.
+#[gpu_rt::kernel]
+fn leave_in_once() {
+    static ONCE: gpu_rt::sync::Once = gpu_rt::sync::Once::new();
+    ONCE.call_once(|| gpu_rt::exit(5));
+}

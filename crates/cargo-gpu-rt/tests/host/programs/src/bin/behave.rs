@@ -51,7 +51,7 @@ fn main() {
         "fault" => {
             print_lines(number);
             // SAFETY: none, which is the point.
-            unsafe { black_box(8 as *mut u64).write_volatile(1) };
+            unsafe { black_box(core::ptr::dangling_mut::<u64>()).write_volatile(1) };
         }
         "exit-alone" if thread::index() == 0 => {
             while ROUNDS.load(Relaxed) == 0 {}
