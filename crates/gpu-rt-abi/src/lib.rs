@@ -16,12 +16,16 @@ mod layout;
 #[cfg(feature = "tools")]
 pub mod manifest;
 pub mod output;
+#[cfg(feature = "tools")]
+mod ptx_name;
 
 pub use failure::Failure;
 pub use features::{Features, Needs};
 #[cfg(feature = "tools")]
 pub use gpu::{Gpu, UnknownGpu, Vendor};
 pub use layout::{Arguments, Host, Launch, Region, State, Stop};
+#[cfg(feature = "tools")]
+pub use ptx_name::ptx_name;
 
 /// The version of this layout, which every image states in its manifest.
 pub const VERSION: u32 = 1;

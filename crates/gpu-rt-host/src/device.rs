@@ -111,7 +111,20 @@ impl Device {
     }
 
     pub(crate) fn kernel(&mut self, name: &str) -> Result<Option<Function>> {
-        self.backend()?.kernel(name)
+        self.look_up(name, |backend, name| backend.kernel(name))
+    }
+
+    /// Finds a symbol by its name in the source, which PTX may have to spell otherwise.
+    fn look_up<T>(
+        &mut self,
+        name: &str,
+        find: fn(&mut dyn Backend, &str) -> Result<Option<T>>,
+    ) -> Result<Option<T>> {
+        let spelled = gpu_rt_abi::ptx_name(name);
+        match find(self.backend()?, name)? {
+            None if spelled != name => find(self.backend()?, &spelled),
+            found => Ok(found),
+        }
     }
 
     pub(crate) fn required_kernel(&mut self, name: &str) -> Result<Function> {
@@ -119,7 +132,7 @@ impl Device {
     }
 
     pub(crate) fn global(&mut self, name: &str) -> Result<Option<Region>> {
-        self.backend()?.global(name)
+        self.look_up(name, |backend, name| backend.global(name))
     }
 
     /// The address of one of the runtime's variables, which has the size of a `T`.

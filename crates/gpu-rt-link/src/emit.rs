@@ -2,6 +2,7 @@
 
 use crate::Tools;
 use crate::llvm::space;
+use crate::passes::cycles;
 use crate::program::Program;
 use anyhow::{Context, Result, ensure};
 use gpu_rt_abi::Vendor;
@@ -24,7 +25,7 @@ pub fn image(program: &Program, tools: &Tools) -> Result<Vec<u8>> {
 fn ptx(program: &Program) -> Result<Vec<u8>> {
     let code = program.machine.emit(program.module)?;
     let mut text = format!("{PTX_PREFIX}{}\n", program.manifest.to_json());
-    for line in String::from_utf8_lossy(&code).lines() {
+    for line in cycles::join(&String::from_utf8_lossy(&code)).lines() {
         // Source lines need no debug target, with which the driver would not optimise.
         let line =
             if line.starts_with(".target") { line.trim_end_matches(", debug") } else { line };

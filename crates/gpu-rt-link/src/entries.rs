@@ -5,7 +5,7 @@ use crate::names::demangled;
 use crate::symbols::Symbols;
 use crate::test_list::SECTION as TESTS;
 use anyhow::{Context, Result, bail, ensure};
-use gpu_rt_abi::manifest::Space;
+use gpu_rt_abi::manifest::{Object, Space};
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,6 +32,8 @@ pub struct Entry {
     pub name: String,
     /// For the entry of a Rust object.
     pub space: Option<Space>,
+    /// Those of clang's objects that it builds.
+    pub objects: Vec<Object>,
     place: Option<Place>,
 }
 
@@ -44,6 +46,10 @@ struct Place {
 }
 
 impl Entry {
+    pub fn new(array: Array, priority: Option<u16>, name: String) -> Self {
+        Self { array, priority, name, space: None, objects: Vec::new(), place: None }
+    }
+
     /// A stable sort by this puts entries in their arrays' order.
     pub fn order(&self) -> impl Ord + use<> {
         (self.array, self.priority.map_or(u32::MAX, u32::from))
@@ -80,7 +86,9 @@ pub fn take(module: Module, symbols: &Symbols) -> Result<Unnamed> {
         variable.erase();
     }
     let is_taken = |section: &str| array_of(section).is_some() || section.starts_with(TESTS);
-    found.used = used.into_iter().filter(|global| !is_taken(&global.section())).collect();
+    // HIP marks each file with a hash of its path, for a host runtime that is not there.
+    used.retain(|global| !is_taken(&global.section()) && !global.name().starts_with("__hip_cuid_"));
+    found.used = used;
     sort_by_source(&mut found.entries);
     Ok(found)
 }
@@ -107,7 +115,7 @@ fn listed(
             priority.with_context(|| format!("the priority of `{name}` is above 65535"))?;
         // This is what clang writes for no priority.
         let priority = (priority != u16::MAX).then_some(priority);
-        entries.push((Entry { array, priority, name, space: None, place: None }, function));
+        entries.push((Entry::new(array, priority, name), function));
     }
     Ok(entries)
 }
@@ -152,7 +160,7 @@ fn in_section(variable: Value, entries: &mut Vec<(Entry, Value)>) -> Result<()> 
 
 /// Nothing, `.PRIORITY`, or the attributes' `.rust|TURN|LINE|COLUMN|WHAT|NAME|FILE.PRIORITY`.
 fn parse_suffix(array: Array, suffix: &str) -> Option<Entry> {
-    let plain = Entry { array, priority: None, name: String::new(), space: None, place: None };
+    let plain = Entry::new(array, None, String::new());
     if suffix.is_empty() {
         return Some(plain);
     }
@@ -174,7 +182,7 @@ fn parse_suffix(array: Array, suffix: &str) -> Option<Entry> {
     };
     let line_and_column = (line.parse().ok()?, column.parse().ok()?);
     let place = Some(Place { turn: turn.parse().ok()?, file: file.into(), line_and_column });
-    Some(Entry { array, priority: priority.try_into().ok(), name: name.into(), space, place })
+    Some(Entry { priority: priority.try_into().ok(), name: name.into(), space, place, ..plain })
 }
 
 /// rustc expands attributes in source order, unless one waits for an import. So their turns order

@@ -4,12 +4,15 @@
 //! runtime what the program uses, places objects in their address spaces, and repairs what the
 //! compilers get wrong on GPUs. `passes::run` lists the steps.
 
+mod compatibility;
+mod definitions;
 mod emit;
 mod entries;
 mod input;
 mod llvm;
 mod merge;
 mod names;
+mod opencl;
 mod passes;
 mod program;
 mod symbols;

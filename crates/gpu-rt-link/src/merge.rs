@@ -6,7 +6,7 @@ use crate::llvm::{Context, Linkage, Machine, Module, Value, space};
 use crate::names::{self, demangled};
 use crate::program::Program;
 use crate::symbols::{Symbols, Unit, definitions};
-use crate::{Level, Options, entries, passes, test_list};
+use crate::{Level, Options, compatibility, entries, opencl, passes, test_list};
 use anyhow::{Context as _, Result, ensure};
 use gpu_rt_abi::manifest::{Kind, Manifest};
 use gpu_rt_abi::symbols::{BEGIN, END, HOST, PLAIN_INIT_FINI, RESET, START, STATE};
@@ -16,7 +16,8 @@ pub fn merge<'a>(context: Context, files: &[Bitcode], options: &'a Options) -> R
     let units =
         files.iter().map(|file| read(context, file, options)).collect::<Result<Vec<_>>>()?;
     let tests = test_list::take(&units)?;
-    let (symbols, units) = Symbols::resolve(&units)?;
+    let (symbols, units) = Symbols::resolve(&units, options)?;
+    units.iter().try_for_each(|unit| compatibility::check_gpu(unit, options.gpu))?;
     ensure!(
         symbols.get(names::RUNTIME).is_some(),
         "the runtime is missing, or is of another version than this tool; \
@@ -39,7 +40,11 @@ pub fn merge<'a>(context: Context, files: &[Bitcode], options: &'a Options) -> R
             lists.push((name, entries));
         }
     }
-    let reach = Reach::from(roots, &symbols, &units);
+    let reach = Reach::from(roots, &symbols, &units)?;
+    let replaced = [names::CXA_ATEXIT, names::GUARD_ACQUIRE]
+        .into_iter()
+        .filter(|name| symbols.is_users(name))
+        .collect();
 
     let machine = Machine::new(options.gpu, options.level != Level::Debug)?;
     let module = context.new_module("gpu-rt");
@@ -75,12 +80,14 @@ pub fn merge<'a>(context: Context, files: &[Bitcode], options: &'a Options) -> R
         has_init: false,
         has_fini: false,
         exported,
+        replaced,
         wanted_by,
     })
 }
 
 fn read<'a>(context: Context, file: &'a Bitcode, options: &Options) -> Result<Unit<'a>> {
     let name = file.name.as_str();
+    compatibility::check_producer(name, file.bytes())?;
     let module =
         context.read_lazily(name, file.bytes()).with_context(|| format!("cannot read {name}"))?;
     let (found, wanted) = (module.triple(), options.gpu.vendor().triple());
@@ -89,6 +96,7 @@ fn read<'a>(context: Context, file: &'a Bitcode, options: &Options) -> Result<Un
         "{name} was compiled for `{found}`, but {} needs `{wanted}`",
         options.gpu,
     );
+    opencl::find_objects(module);
     Ok(Unit { name, role: file.role, module })
 }
 
@@ -147,7 +155,7 @@ struct Reach {
 }
 
 impl Reach {
-    fn from(mut pending: Vec<Value>, symbols: &Symbols, units: &[Unit]) -> Self {
+    fn from(mut pending: Vec<Value>, symbols: &Symbols, units: &[Unit]) -> Result<Self> {
         let files = FxHashMap::from_iter(units.iter().map(|unit| (unit.module, unit.name)));
         let mut reach = Self::default();
         while let Some(global) = pending.pop() {
@@ -155,6 +163,7 @@ impl Reach {
                 continue;
             }
             let module = global.module();
+            compatibility::check_variable(global, files[&module])?;
             reach.modules.insert(module);
             let mut users = vec![global];
             if global.is_function() {
@@ -176,7 +185,7 @@ impl Reach {
                 }
             }
         }
-        reach
+        Ok(reach)
     }
 }
 

@@ -8,12 +8,32 @@ pub const PREFIX: &str = "__gpu_rt_";
 pub const RUNTIME: &str = "__gpu_rt_runtime_1";
 pub const SPLIT_START: &str = "__gpu_rt_split_start";
 pub const REGISTER_STATIC: &str = "__gpu_rt_register_static";
+pub const CXA_ATEXIT: &str = "__cxa_atexit";
+pub const GUARD_ACQUIRE: &str = "__cxa_guard_acquire";
+pub const DSO_HANDLE: &str = "__dso_handle";
+/// How the name starts of clang's function that builds one static object.
+pub const VARIABLE_INITIALISER: &str = "__cxx_global_var_init";
 pub const RUNTIME_KERNELS: [&str; 7] =
     [START, SPLIT_START, BEGIN, END, RESET, PLAIN_INIT_FINI[0], PLAIN_INIT_FINI[1]];
+
+/// The start of a destructor's symbol, which its class's constructors share.
+pub fn class_of_destructor(symbol: &str) -> Option<&str> {
+    // LLVM numbers a local function whose name another file has too.
+    let symbol =
+        symbol.trim_end_matches(|character: char| character.is_ascii_digit() || character == '.');
+    let class = symbol.strip_suffix("D1Ev").or(symbol.strip_suffix("D2Ev"))?;
+    // A function's own name may end in `D1`. A symbol that cannot be read gets no benefit of doubt.
+    let name = demangled(symbol);
+    (name.contains("::~") || name.starts_with("_Z")).then_some(class)
+}
 
 pub fn demangled(symbol: &str) -> String {
     if let Ok(rust) = rustc_demangle::try_demangle(symbol) {
         return format!("{rust:#}");
+    }
+    // The demangler does not know OpenCL's `__constant` on a method.
+    if let Some(rest) = symbol.strip_prefix("_ZNU3AS4") {
+        return demangled(&format!("_ZN{rest}")) + " __constant";
     }
     // Any short name is also the mangling of some C++ type.
     let cpp = symbol.starts_with("_Z").then(|| cpp_demangle::Symbol::new(symbol).ok()).flatten();

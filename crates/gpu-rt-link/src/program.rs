@@ -21,6 +21,8 @@ pub struct Program<'a> {
     pub has_fini: bool,
     /// The names that the image shows its host.
     pub exported: Vec<String>,
+    /// The runtime's C names that passes know, and that the program defines itself.
+    pub replaced: Vec<&'static str>,
     /// For each name without a definition, a place that uses it.
     pub wanted_by: FxHashMap<String, String>,
 }
@@ -33,6 +35,14 @@ impl Program<'_> {
     pub fn entry_functions(&self) -> Vec<Value> {
         let list = self.module.variable(Self::ENTRY_FUNCTIONS).and_then(Value::initializer);
         list.into_iter().flat_map(Value::operands).map(Value::without_casts).collect()
+    }
+
+    /// Adds an entry that comes before all others.
+    pub fn prepend_entry(&mut self, entry: Entry, function: Value) {
+        let functions = [vec![function], self.entry_functions()].concat();
+        self.module.erase_unused(Self::ENTRY_FUNCTIONS);
+        crate::merge::list(self.module, Self::ENTRY_FUNCTIONS, &functions);
+        self.entries.insert(0, entry);
     }
 
     pub fn vendor(&self) -> Vendor {

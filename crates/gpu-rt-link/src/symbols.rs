@@ -1,10 +1,13 @@
 //! Decides which archive members are linked, and which definition each name means.
 
+use crate::Options;
+use crate::definitions::Definitions;
 use crate::input::Role;
 use crate::llvm::{Linkage, Module, Value};
 use crate::names::demangled;
 use anyhow::{Result, bail};
 use rustc_hash::FxHashMap;
+use std::borrow::Cow;
 use std::cmp::Reverse;
 
 /// One input's module, whose functions have not been read.
@@ -35,7 +38,7 @@ pub struct Symbols(FxHashMap<String, Definition>);
 
 impl Symbols {
     /// Also gives the units that are linked, in their order.
-    pub fn resolve<'a>(units: &[Unit<'a>]) -> Result<(Self, Vec<Unit<'a>>)> {
+    pub fn resolve<'a>(units: &[Unit<'a>], options: &Options) -> Result<(Self, Vec<Unit<'a>>)> {
         let mut symbols = Self::default();
         let mut offered = FxHashMap::default();
         let mut linked = Vec::new();
@@ -50,13 +53,13 @@ impl Symbols {
             }
         }
 
+        let given = Definitions::parse(&options.definitions)?;
+        let mut wanted = Vec::from_iter(
+            options.wanted.iter().map(String::as_str).chain(given.targets()).map(Cow::from),
+        );
         let mut searched = 0;
-        while let Some(&index) = linked.get(searched).filter(|_| !offered.is_empty()) {
-            searched += 1;
-            let wanted = |global: &Value| {
-                !global.is_defined() && global.linkage() != Linkage::LLVMExternalWeakLinkage
-            };
-            for name in units[index].module.globals().filter(wanted).map(Value::name) {
+        while !offered.is_empty() {
+            for name in wanted.drain(..).filter(|name| !given.defines(name)) {
                 let missing =
                     symbols.0.get(&*name).is_none_or(|found| found.strength == Strength::Fallback);
                 if let (true, Some(&member)) = (missing, offered.get(&name)) {
@@ -64,6 +67,15 @@ impl Symbols {
                     linked.push(member);
                 }
             }
+            let Some(&index) = linked.get(searched) else { break };
+            searched += 1;
+            let is_wanted = |global: &Value| {
+                !global.is_defined() && global.linkage() != Linkage::LLVMExternalWeakLinkage
+            };
+            wanted.extend(units[index].module.globals().filter(is_wanted).map(Value::name));
+        }
+        if let Some(&unit) = linked.first() {
+            given.apply(units[unit].module, &mut symbols)?;
         }
         linked.sort_unstable();
         Ok((symbols, linked.into_iter().map(|index| units[index]).collect()))
@@ -91,6 +103,12 @@ impl Symbols {
             }
         }
         Ok(())
+    }
+
+    /// Gives a name a definition that beats all others.
+    pub fn insert(&mut self, value: Value) {
+        self.0
+            .insert(value.name().into(), Definition { value, strength: Strength::Strong, unit: 0 });
     }
 
     pub fn get(&self, name: &str) -> Option<Value> {

@@ -31,18 +31,18 @@ impl Clang<'_> {
     pub fn answer(&self) -> Result<bool> {
         let output = self.line.output.iter().flat_map(|path| ["-o".as_ref(), path.as_os_str()]);
         if self.line.sources().next().is_none() {
-            return succeeds(self.for_language(Language::C)?.args(&self.line.flags));
+            return succeeds(self.for_language(Language::C).args(&self.line.flags));
         }
         let mut succeeded = true;
         for source in self.line.sources() {
-            succeeded &= succeeds(self.for_source(source)?.args(output.clone()))?;
+            succeeded &= succeeds(self.for_source(source).args(output.clone()))?;
         }
         Ok(succeeded)
     }
 
     /// Writes `object`. A dependency file speaks of `target` instead.
     pub fn compile(&self, source: &Source, target: &Path, object: &Path) -> Result<bool> {
-        let mut clang = self.for_source(source)?;
+        let mut clang = self.for_source(source);
         let has = |starts: &[&str]| {
             let mut flags = self.line.flags.iter().map(|flag| flag.to_string_lossy());
             flags.any(|flag| starts.iter().any(|start| flag.starts_with(start)))
@@ -78,15 +78,15 @@ impl Clang<'_> {
     }
 
     fn assemble(&self, text: &str, object: &Path) -> Result<bool> {
-        let mut clang = self.for_language(Language::C)?;
+        let mut clang = self.for_language(Language::C);
         clang.args(UNOPTIMISED).args(["-c", "-x", "ir", "-", "-o"]).arg(object);
         let mut child = spawn(clang.stdin(Stdio::piped()))?;
         child.stdin.take().context("clang has no input")?.write_all(text.as_bytes())?;
         Ok(child.wait()?.success())
     }
 
-    fn for_source(&self, source: &Source) -> Result<Command> {
-        let mut clang = self.for_language(source.language)?;
+    fn for_source(&self, source: &Source) -> Command {
+        let mut clang = self.for_language(source.language);
         // One command may name sources of several languages, and a standard is for one of them.
         let mixed =
             self.line.sources().any(|other| other.language.family != source.language.family);
@@ -102,15 +102,15 @@ impl Clang<'_> {
             self.line.flags.iter().filter(|flag| !(mixed && is_foreign(&flag.to_string_lossy()))),
         );
         clang.args(["-x", source.language.name]).arg(&source.path);
-        Ok(clang)
+        clang
     }
 
-    fn for_language(&self, language: Language) -> Result<Command> {
+    fn for_language(&self, language: Language) -> Command {
         let mut clang = Command::new(env::var_os("GPU_RT_CLANG").unwrap_or("clang-22".into()));
         clang.args(["--start-no-unused-arguments", "-nogpulib", "-nostdlibinc", "-D__GPU_RT__=1"]);
-        clang.args(language.flags(self.gpu)?).arg("-idirafter").arg(&self.include);
+        clang.args(language.flags(self.gpu)).arg("-idirafter").arg(&self.include);
         clang.arg("--end-no-unused-arguments");
-        Ok(clang)
+        clang
     }
 }
 

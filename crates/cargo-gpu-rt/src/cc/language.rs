@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use gpu_rt_abi::{Gpu, Vendor};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,30 +81,22 @@ impl Language {
     }
 
     /// These come before the user's flags, which can undo them.
-    pub fn flags(self, gpu: Gpu) -> Result<Vec<String>> {
-        let target = format!("--target={}", gpu.vendor().triple());
-        let mut flags = match (self.family, gpu.vendor()) {
-            (Family::Hip, vendor) => {
-                ensure!(
-                    vendor == Vendor::Amd,
-                    "clang compiles HIP only for AMD GPUs, and {gpu} is NVIDIA's; write `--gpu gfx942`"
-                );
-                let keywords =
-                    HIP_KEYWORDS.map(|word| format!("-D__{word}__=__attribute__(({word}))"));
-                [&[format!("--offload-arch={gpu}")][..], &keywords].concat()
+    pub fn flags(self, gpu: Gpu) -> Vec<String> {
+        let (triple, is_hip) = (gpu.vendor().triple(), self.family == Family::Hip);
+        let mut flags = match gpu.vendor() {
+            _ if is_hip => {
+                vec![format!("--offload-targets={triple}"), format!("--offload-arch={gpu}")]
             }
-            (_, Vendor::Amd) => vec![target, format!("-mcpu={gpu}")],
-            (_, Vendor::Nvidia) => {
-                vec![
-                    target,
-                    format!("-march={gpu}"),
-                    format!("--cuda-feature={}", gpu.llvm_features()),
-                ]
-            }
+            Vendor::Amd => vec![format!("--target={triple}"), format!("-mcpu={gpu}")],
+            Vendor::Nvidia => vec![format!("--target={triple}"), format!("-march={gpu}")],
         };
-        if gpu.vendor() == Vendor::Amd {
+        flags.push(match gpu.vendor() {
             // Version 6 needs ROCm 6.3.
-            flags.push("-mcode-object-version=5".into());
+            Vendor::Amd => "-mcode-object-version=5".into(),
+            Vendor::Nvidia => format!("--cuda-feature={}", gpu.llvm_features()),
+        });
+        if is_hip {
+            flags.extend(HIP_KEYWORDS.map(|word| format!("-D__{word}__=__attribute__(({word}))")));
         }
         let own: &[&[&str]] = match self.family {
             Family::C | Family::Ir => &[],
@@ -120,6 +112,6 @@ impl Language {
             }
         };
         flags.extend(own.concat().into_iter().map(String::from));
-        Ok(flags)
+        flags
     }
 }

@@ -28,6 +28,79 @@ impl Builder {
         Self(builder)
     }
 
+    pub fn at_end(block: Value) -> Self {
+        let builder = llvm!(LLVMCreateBuilderInContext(block.context().0));
+        llvm!(LLVMPositionBuilderAtEnd(builder, block.as_block()));
+        Self(builder)
+    }
+
+    pub fn block(&self) -> Value {
+        Value::from_block(llvm!(LLVMGetInsertBlock(self.0)))
+    }
+
+    /// Goes on with the source line of `instruction`.
+    pub fn locate_like(&self, instruction: Value) {
+        llvm!(LLVMSetCurrentDebugLocation2(
+            self.0,
+            llvm!(LLVMInstructionGetDebugLoc(instruction.0))
+        ));
+    }
+
+    /// Moves an instruction here.
+    pub fn adopt(&self, instruction: Value) {
+        llvm!(LLVMInstructionRemoveFromParent(instruction.0));
+        llvm!(LLVMInsertIntoBuilder(self.0, instruction.0));
+    }
+
+    pub fn jump(&self, block: Value) {
+        llvm!(LLVMBuildBr(self.0, block.as_block()));
+    }
+
+    /// Goes on at `first` if `number` is 0, and at each of `others` for the numbers from 1.
+    pub fn switch(&self, number: Value, first: Value, others: &[Value]) {
+        let switch =
+            llvm!(LLVMBuildSwitch(self.0, number.0, first.as_block(), others.len() as u32));
+        for (case, block) in (1..).zip(others) {
+            llvm!(LLVMAddCase(switch, number.ty().number(case).0, block.as_block()));
+        }
+    }
+
+    pub fn phi(&self, ty: Type) -> Value {
+        Value(llvm!(LLVMBuildPhi(self.0, ty.0, UNNAMED)))
+    }
+
+    pub fn store(&self, value: Value, address: Value) {
+        llvm!(LLVMBuildStore(self.0, value.0, address.0));
+    }
+
+    /// The offset that the instruction `model` takes, from another pointer.
+    pub fn offset_like(&self, model: Value, pointer: Value) -> Value {
+        let (ty, indices) =
+            (llvm!(LLVMGetGEPSourceElementType(model.0)), Vec::from_iter(model.operands().skip(1)));
+        Value(llvm!(LLVMBuildGEP2(
+            self.0,
+            ty,
+            pointer.0,
+            Value::list(&indices),
+            indices.len() as u32,
+            UNNAMED
+        )))
+    }
+
+    /// If `model` copies or fills memory, does so with other first operands.
+    pub fn copy_or_fill_like(&self, model: Value, to: Value, from: Value) -> bool {
+        match model.callee().map(Value::name).as_ref().and_then(|name| name.get(..11)) {
+            Some("llvm.memcpy" | "llvm.memmov") => {
+                llvm!(LLVMBuildMemMove(self.0, to.0, 1, from.0, 1, model.operand(2).0))
+            }
+            Some("llvm.memset") => {
+                llvm!(LLVMBuildMemSet(self.0, to.0, from.0, model.operand(2).0, 1))
+            }
+            _ => return false,
+        };
+        true
+    }
+
     pub fn call(&self, function: Value, arguments: &[Value]) -> Value {
         let call = self.call_as(function.content_type(), function, arguments);
         llvm!(LLVMSetInstructionCallConv(call.0, function.calling_convention()));

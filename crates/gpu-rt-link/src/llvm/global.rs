@@ -182,4 +182,43 @@ impl Value {
         ));
         llvm!(LLVMAddAttributeAtIndex(self.0, WHOLE_FUNCTION, attribute));
     }
+
+    pub fn text_attribute(self, key: &str) -> Option<String> {
+        let attribute = llvm!(LLVMGetStringAttributeAtIndex(
+            self.0,
+            WHOLE_FUNCTION,
+            key.as_ptr().cast(),
+            key.len() as u32
+        ));
+        let mut length = 0;
+        let start = (!attribute.is_null())
+            .then(|| llvm!(LLVMGetStringAttributeValue(attribute, &mut length)))?;
+        Some(super::borrowed(start, length as usize).into())
+    }
+
+    pub fn remove_text_attribute(self, key: &str) {
+        llvm!(LLVMRemoveStringAttributeAtIndex(
+            self.0,
+            WHOLE_FUNCTION,
+            key.as_ptr().cast(),
+            key.len() as u32
+        ));
+    }
+
+    /// The type that a function or a call returns through its first parameter.
+    pub fn returned_in_memory(self) -> Option<Type> {
+        let attribute = match self.is_function() {
+            true => llvm!(LLVMGetEnumAttributeAtIndex(self.0, 1, attribute_kind("sret"))),
+            false => llvm!(LLVMGetCallSiteEnumAttribute(self.0, 1, attribute_kind("sret"))),
+        };
+        (!attribute.is_null()).then(|| Type(llvm!(LLVMGetTypeAttributeValue(attribute))))
+    }
+
+    pub fn is_thread_local(self) -> bool {
+        self.is_variable() && llvm!(LLVMIsThreadLocal(self.0)) != 0
+    }
+
+    pub fn is_written_by_host(self) -> bool {
+        llvm!(LLVMIsExternallyInitialized(self.0)) != 0
+    }
 }

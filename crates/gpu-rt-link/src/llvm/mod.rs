@@ -6,6 +6,7 @@
 #[macro_use]
 mod library;
 
+mod block;
 mod builder;
 mod bytes;
 mod context;
@@ -35,6 +36,7 @@ pub mod space {
     pub const GLOBAL: u32 = 1;
     pub const SHARED: u32 = 3;
     pub const CONSTANT: u32 = 4;
+    pub const PRIVATE: u32 = 5;
 }
 
 /// Only the signatures of these are used; [`library`] finds the functions.

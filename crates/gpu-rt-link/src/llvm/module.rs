@@ -92,6 +92,16 @@ impl Module {
         variable
     }
 
+    /// Another name for a constant pointer.
+    pub fn define_alias(self, name: &str, ty: Type, target: Value) -> Value {
+        let space = target.ty().space().unwrap_or_default();
+        Value(llvm!(LLVMAddAlias2(self.0, ty.0, space, target.0, c_string(name).as_ptr())))
+    }
+
+    pub fn has_metadata(self, name: &str) -> bool {
+        !llvm!(LLVMGetNamedMetadata(self.0, name.as_ptr().cast(), name.len())).is_null()
+    }
+
     pub fn size_of(self, ty: Type) -> u64 {
         llvm!(LLVMABISizeOfType(llvm!(LLVMGetModuleDataLayout(self.0)), ty.0))
     }

@@ -65,6 +65,13 @@ impl Type {
         Self(llvm!(LLVMFunctionType(self.0, list, parameters.len() as u32, 0)))
     }
 
+    /// This function type, with other parameters.
+    pub fn with_parameters(self, parameters: &[Self]) -> Self {
+        let (list, more) =
+            (parameters.as_ptr().cast_mut().cast(), llvm!(LLVMIsFunctionVarArg(self.0)));
+        Self(llvm!(LLVMFunctionType(self.result().0, list, parameters.len() as u32, more)))
+    }
+
     pub fn result(self) -> Self {
         Self(llvm!(LLVMGetReturnType(self.0)))
     }

@@ -120,6 +120,11 @@ impl Value {
         Self(llvm!(LLVMConstPointerCast(self.0, to.0)))
     }
 
+    /// This constant number, as a pointer of type `to`.
+    pub fn as_address(self, to: Type) -> Self {
+        Self(llvm!(LLVMConstIntToPtr(self.0, to.0)))
+    }
+
     /// This constant pointer, moved by some bytes.
     pub fn offset(self, bytes: u64) -> Self {
         let (context, index) = (self.context(), [self.context().integer(64).number(bytes)]);

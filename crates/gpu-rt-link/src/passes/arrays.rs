@@ -48,7 +48,9 @@ pub fn build(program: &mut Program) -> Result<()> {
 }
 
 fn describe(manifest: &mut Manifest, entries: &[(Entry, Value)]) {
-    for (Entry { array, priority, name, space, .. }, function) in entries {
+    let local_statics = std::mem::take(&mut manifest.objects);
+    for (Entry { array, priority, name, space, objects, .. }, function) in entries {
+        manifest.objects.extend_from_slice(objects);
         let listed = manifest::Entry { name: name.clone(), priority: *priority };
         match array {
             Array::Preinit | Array::Init => manifest.constructors.push(listed),
@@ -62,6 +64,7 @@ fn describe(manifest: &mut Manifest, entries: &[(Entry, Value)]) {
             manifest.objects.push(manifest::Object { name: name.clone(), space, destroyed });
         }
     }
+    manifest.objects.extend(local_statics);
     manifest.destructors.reverse();
 }
 

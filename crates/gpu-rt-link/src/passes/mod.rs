@@ -5,11 +5,14 @@ mod atomic_orderings;
 mod atomic_scopes;
 mod atomics_on_stack;
 mod byte_atomics;
+mod clang;
 mod constant;
+pub mod cycles;
 mod dynamic_stack;
 mod exports;
 mod host_address;
 mod library_calls;
+mod ptx_names;
 mod questions;
 mod reset;
 mod shared;
@@ -28,6 +31,7 @@ pub fn run(program: &mut Program) -> Result<()> {
     let nvidia = program.vendor() == Vendor::Nvidia;
     exports::hide_the_rest(program);
     undefined::clear_weak(program);
+    clang::repair(program)?;
     signatures::adapt_calls(program)?;
     shared::place(program)?;
     constant::place(program);
@@ -63,10 +67,16 @@ pub fn run(program: &mut Program) -> Result<()> {
         atomic_orderings::keep(program)?;
     }
     program.manifest.dynamic_stack = dynamic_stack::is_needed(program.module);
-    exports::finish(program)
+    exports::finish(program)?;
+    if nvidia {
+        ptx_names::escape(program);
+        cycles::split(program);
+    }
+    Ok(())
 }
 
 /// The functions that some pass will call in place of this global or instruction.
 pub fn needs(user: Value) -> impl Iterator<Item = String> {
-    library_calls::replacement(user).into_iter()
+    let for_clang = if user.is_global() { clang::needs(user) } else { &[] };
+    library_calls::replacement(user).into_iter().chain(for_clang.iter().map(|&name| name.into()))
 }

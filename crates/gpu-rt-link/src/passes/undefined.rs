@@ -1,5 +1,6 @@
 //! Names that nothing defines. lld would let them pass, and the driver would name none.
 
+use super::clang::THROWS;
 use crate::llvm::{Linkage, Value, space};
 use crate::names::demangled;
 use crate::program::Program;
@@ -35,7 +36,13 @@ pub fn refuse(program: &Program) -> Result<()> {
     let lines = Vec::from_iter(missing.map(|global| {
         let place =
             program.wanted_by.get(&*global.name()).map(|place| format!(", used by {place}"));
-        format!("undefined symbol `{}`{}", demangled(&global.name()), place.unwrap_or_default())
+        let why =
+            if THROWS.contains(&&*global.name()) { ": a GPU cannot throw exceptions" } else { "" };
+        format!(
+            "undefined symbol `{}`{}{why}",
+            demangled(&global.name()),
+            place.unwrap_or_default()
+        )
     }));
     ensure!(lines.is_empty(), "{}", lines.join("\n"));
     Ok(())

@@ -83,7 +83,9 @@ impl Group {
 pub fn take_turns(mut attempt: impl FnMut(bool) -> bool) {
     let mut round = 0u32;
     loop {
-        let my_turn = is_my_turn(&mut round);
+        let chosen = choose_lane(round);
+        round = chosen + 1;
+        let my_turn = chosen == arch::lane_index();
         let done = arch::in_place(|| attempt(my_turn));
         // Without this, the compiler moves the work of a successful attempt out of the loop.
         arch::reconverge();
@@ -93,12 +95,10 @@ pub fn take_turns(mut attempt: impl FnMut(bool) -> bool) {
     }
 }
 
-/// One round of [`take_turns`]: true for one of the lanes that are here.
+/// One of the lanes that are here: the first from lane `from` on, going round.
 #[inline(always)]
-pub fn is_my_turn(round: &mut u32) -> bool {
+pub fn choose_lane(from: u32) -> u32 {
     let group = Group::here();
-    let from = group.first(*round);
-    let chosen = from.wrapping_add(group.0.rotate_right(from).trailing_zeros()) % Lanes::BITS;
-    *round = chosen + 1;
-    chosen == arch::lane_index()
+    let from = group.first(from);
+    from.wrapping_add(group.0.rotate_right(from).trailing_zeros()) % Lanes::BITS
 }

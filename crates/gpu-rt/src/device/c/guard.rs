@@ -1,13 +1,18 @@
 //! The guards of C++'s local statics.
 //!
 //! `__cxa_guard_acquire` cannot return to a winner while other lanes of its wave wait in it. So the
-//! linker moves each initialiser into the loop of `OnceFlag::run`:
+//! linker outlines each initialiser, and calls it from the loop that `OnceFlag::run` has:
 //!
 //! ```c
-//! unsigned round = 0;
-//! do
-//!   if (__gpu_rt_guard_try(&guard, &round)) { initialise(); __cxa_guard_release(&guard); }
-//! while (!__gpu_rt_guard_rejoin(&guard));
+//! int attempt(int turn) {
+//!   if (!__gpu_rt_guard_try(&guard, turn)) return 0;
+//!   initialise();
+//!   __cxa_guard_release(&guard);
+//!   return 1;
+//! }
+//!
+//! do turn = __gpu_rt_guard_turn(turn);
+//! while (!__gpu_rt_guard_rejoin(&guard, attempt(turn)));
 //! ```
 
 use crate::arch;
@@ -26,15 +31,20 @@ fn claim(guard: &OnceFlag) -> bool {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn __gpu_rt_guard_try(guard: &OnceFlag, round: &mut u32) -> bool {
-    wave::is_my_turn(round) && claim(guard)
+extern "C" fn __gpu_rt_guard_turn(previous: u32) -> u32 {
+    wave::choose_lane(previous + 1)
 }
 
-/// Whether the object is built.
 #[unsafe(no_mangle)]
-extern "C" fn __gpu_rt_guard_rejoin(guard: &OnceFlag) -> bool {
+extern "C" fn __gpu_rt_guard_try(guard: &OnceFlag, turn: u32) -> bool {
+    turn == arch::lane_index() && claim(guard)
+}
+
+/// Whether the caller is through with the guard.
+#[unsafe(no_mangle)]
+extern "C" fn __gpu_rt_guard_rejoin(guard: &OnceFlag, won: u32) -> bool {
     arch::reconverge();
-    guard.is_done()
+    guard.is_done() | (won != 0)
 }
 
 c_names! {
