@@ -62,6 +62,7 @@
 #![cfg_attr(device, allow(internal_features))]
 #![cfg_attr(device, feature(abi_gpu_kernel, abi_unadjusted, allow_internal_unstable))]
 #![cfg_attr(device, feature(core_intrinsics, freeze, link_llvm_intrinsics, linkage))]
+#![cfg_attr(device, feature(formatting_options, optimize_attribute))]
 #![cfg_attr(all(device, feature = "alloc"), feature(alloc_error_handler))]
 #![cfg_attr(target_arch = "nvptx64", feature(asm_experimental_arch, stdarch_nvptx))]
 #![cfg_attr(target_arch = "amdgpu", feature(gpu_intrinsics, stdarch_amdgpu))]

@@ -3,6 +3,7 @@
 use super::context::attribute_kind;
 use super::value::chain;
 use super::{Linkage, Module, Type, Value, ValueKind, c_string, copied};
+use llvm_sys::prelude::LLVMAttributeRef;
 use llvm_sys::{LLVMAttributeFunctionIndex as WHOLE_FUNCTION, LLVMCallConv, LLVMVisibility};
 use std::ptr::null_mut;
 
@@ -147,12 +148,20 @@ impl Value {
     }
 
     pub fn add_numbered_attribute(self, name: &str, number: u64) {
-        let attribute = self.context().attribute(name, number);
+        self.attach(self.context().attribute(name, number));
+    }
+
+    fn attach(self, attribute: LLVMAttributeRef) {
         if self.is_function() {
             llvm!(LLVMAddAttributeAtIndex(self.0, WHOLE_FUNCTION, attribute));
         } else {
             llvm!(LLVMAddCallSiteAttribute(self.0, WHOLE_FUNCTION, attribute));
         }
+    }
+
+    /// Of a function.
+    pub fn has_attribute(self, name: &str) -> bool {
+        !llvm!(LLVMGetEnumAttributeAtIndex(self.0, WHOLE_FUNCTION, attribute_kind(name))).is_null()
     }
 
     /// Of a function or a call.
@@ -170,7 +179,7 @@ impl Value {
         self.add_attribute("alwaysinline");
     }
 
-    /// Sets a function's attribute of the form `"key"="text"`.
+    /// Sets a function's or a call's attribute of the form `"key"="text"`.
     pub fn set_text_attribute(self, key: &str, text: &str) {
         let (key_length, length) = (key.len() as u32, text.len() as u32);
         let attribute = llvm!(LLVMCreateStringAttribute(
@@ -180,7 +189,7 @@ impl Value {
             text.as_ptr().cast(),
             length,
         ));
-        llvm!(LLVMAddAttributeAtIndex(self.0, WHOLE_FUNCTION, attribute));
+        self.attach(attribute);
     }
 
     pub fn text_attribute(self, key: &str) -> Option<String> {

@@ -15,6 +15,11 @@ impl Value {
             .then(|| Self(llvm!(LLVMGetCalledValue(self.0))))
     }
 
+    /// A call's last operand is what it calls.
+    pub fn set_callee(self, function: Self) {
+        self.set_operand(self.operands().count() as u32 - 1, function);
+    }
+
     /// The signature that a call expects.
     pub fn called_type(self) -> Type {
         Type(llvm!(LLVMGetCalledFunctionType(self.0)))

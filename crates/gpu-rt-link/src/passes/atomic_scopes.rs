@@ -30,6 +30,16 @@ pub fn narrow_barrier(program: &Program) {
     });
 }
 
+/// The output's counter is one of two, so an address may be a choice.
+fn is_device_only(base: Value) -> bool {
+    let is_own = |base: Value| base.is_variable() && base.section() == DEVICE_ONLY;
+    match base.opcode() {
+        Some(Opcode::LLVMSelect) => base.operands().skip(1).map(Value::base).all(is_own),
+        Some(Opcode::LLVMPHI) => base.operands().map(Value::base).all(is_own),
+        _ => is_own(base),
+    }
+}
+
 pub fn narrow(program: &Program) -> Result<()> {
     program.run("function(infer-address-spaces)")?;
     let context = program.module.context();
@@ -41,7 +51,7 @@ pub fn narrow(program: &Program) -> Result<()> {
         else {
             continue;
         };
-        if base.is_variable() && base.section() == DEVICE_ONLY {
+        if is_device_only(base) {
             atomic.set_scope(device);
             // Without these, AMDGPU expands most operations to loops, in case they cross PCIe.
             if program.vendor() == Vendor::Amd && atomic.opcode() == Some(Opcode::LLVMAtomicRMW) {

@@ -6,8 +6,10 @@ mod atomic_scopes;
 mod atomics_on_stack;
 mod byte_atomics;
 mod clang;
+mod code_size;
 mod constant;
 pub mod cycles;
+mod direct_calls;
 mod dynamic_stack;
 mod exports;
 mod host_address;
@@ -41,6 +43,7 @@ pub fn run(program: &mut Program) -> Result<()> {
     arrays::build(program)?;
     program.run("globaldce,strip-nonlinetable-debuginfo")?;
     target::apply(program);
+    code_size::limit_inlining(program);
 
     // What a program uses shows only once it is simplified, and the answers then simplify it more.
     let level = match program.options.level {
@@ -53,7 +56,13 @@ pub fn run(program: &mut Program) -> Result<()> {
     let open = questions::answer_early(program)?;
     program.run(&format!("thinlto-pre-link<{level}>"))?;
     questions::answer_the_rest(program, open)?;
-    program.run(&format!("function(instcombine<no-verify-fixpoint>,simplifycfg),lto<{level}>"))?;
+    program.run("function(instcombine<no-verify-fixpoint>,simplifycfg),globaldce")?;
+    if program.options.level != Level::Debug {
+        direct_calls::make(program);
+    }
+    code_size::inline_single_exits(program);
+    program.run(&format!("lto<{level}>"))?;
+    code_size::merge_equal_functions(program)?;
 
     reset::list_globals(program);
     undefined::refuse(program)?;

@@ -58,7 +58,7 @@ pub unsafe fn register(function: Function, argument: Argument) -> bool {
 }
 
 /// Likewise, for [`run_matching`] to find.
-#[inline(never)]
+#[optimize(size)]
 pub unsafe fn register_with_handle(function: Function, argument: Argument, handle: usize) -> bool {
     linked::uses_handlers();
     let fits = REGISTRY.admit(if host::get().is_some() { MAX_HANDLERS } else { SPARE_SLOTS });
@@ -76,6 +76,7 @@ pub unsafe fn register_with_handle(function: Function, argument: Argument, handl
 /// Each call must be reached at most once, and calling the thunk at exit must be sound.
 #[unsafe(export_name = "__gpu_rt_register_static")]
 #[linkage = "weak"]
+#[unsafe(link_section = ".text.noinline")]
 #[inline(never)]
 pub unsafe extern "C" fn register_static(thunk: Function, argument: Argument, handle: usize) {
     // SAFETY: the linker has kept a slot for this call.

@@ -61,7 +61,7 @@ fn ring() -> Ring<'static> {
 }
 
 /// Sends `text` after the record at `previous`, and returns the position of its last record.
-#[inline(never)]
+#[optimize(size)]
 pub fn send(stream: Stream, mut text: &[u8], then: Then, mut previous: Option<u64>) -> u64 {
     linked::uses_output();
     if arch::DRIVER_PRINTS && linked::is_library() && host::get().is_none() {
@@ -87,7 +87,7 @@ pub fn write_str(target: Target, text: &str, newline: bool) {
     send(target.into(), text.as_bytes(), Then::end(newline), None);
 }
 
-#[inline(never)]
+#[optimize(size)]
 pub fn write_formatted(target: Target, text: fmt::Arguments<'_>, newline: bool) {
     let mut printer = Printer::new(target.into());
     // An error can only come from a `Display` implementation. What came before it is still sent.
@@ -109,7 +109,7 @@ impl Printer {
         Self { stream, previous: None, len: 0, buffer: [MaybeUninit::uninit(); _] }
     }
 
-    #[inline(never)]
+    #[optimize(size)]
     pub fn push(&mut self, text: &[u8]) {
         for &byte in text {
             if self.len >= self.buffer.len() {
@@ -121,7 +121,7 @@ impl Printer {
     }
 
     /// `Display` would bring the padding code into every program that can fail.
-    #[inline(never)]
+    #[optimize(size)]
     pub fn push_number(&mut self, mut number: u64, suffix: &[u8]) {
         let mut digits = [0; 20];
         for start in (0..digits.len()).rev() {

@@ -4,7 +4,7 @@ use super::output::{Printer, Then};
 use super::stop;
 use crate::atomic::{AtomicU64, Ordering};
 use crate::thread;
-use core::fmt::Write;
+use core::fmt::{Display, FormattingOptions};
 use core::panic::PanicInfo;
 use gpu_rt_abi::output::Stream;
 use gpu_rt_abi::{MAX_THREADS, Stop};
@@ -23,6 +23,7 @@ fn may_format(thread: u64) -> bool {
 /// In a test build, `std` has the handler.
 #[cfg(not(gpu_rt_test))]
 #[panic_handler]
+#[optimize(size)]
 fn panic(info: &PanicInfo<'_>) -> ! {
     report(info, gpu_rt_abi::status::PANIC)
 }
@@ -46,7 +47,7 @@ pub fn report(info: &PanicInfo<'_>, status: u8) -> ! {
     } else if may_format(thread) {
         // The place arrives even if formatting the message panics or hangs.
         printer.flush(Then::More);
-        let _ = write!(printer, "{message}");
+        let _ = message.fmt(&mut FormattingOptions::new().create_formatter(&mut printer));
     } else {
         printer.push(b"(the message is left out: another panic is being formatted)");
     }

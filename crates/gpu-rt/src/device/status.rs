@@ -23,8 +23,14 @@ pub fn report_to(status: *mut i32) {
 
 #[inline]
 pub fn record(status: i32) {
-    if status != 0
-        && let Some(failure) = Failure::new(thread::index(), status)
+    if status != 0 {
+        record_failure(status);
+    }
+}
+
+#[optimize(size)]
+fn record_failure(status: i32) {
+    if let Some(failure) = Failure::new(thread::index(), status)
         && STATE.failure.fetch_max(failure.to_word(), Ordering::Relaxed) < failure.to_word()
     {
         publish();

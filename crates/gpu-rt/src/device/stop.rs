@@ -54,7 +54,7 @@ pub fn pause(nanoseconds: u32) {
 }
 
 /// One round of waiting for a lock or a `Once`.
-#[inline(never)]
+#[optimize(size)]
 pub fn wait_for_holder(in_earlier_epoch: bool) {
     if in_earlier_epoch || flags().contains(Stop::FINISHING) {
         panic!("a lock was abandoned: the thread that held it has exited or panicked");
@@ -63,7 +63,7 @@ pub fn wait_for_holder(in_earlier_epoch: bool) {
 }
 
 /// Records the status and the reason. Returns whether the caller is the only thread running.
-#[inline(never)]
+#[optimize(size)]
 pub fn begin(reason: Stop, status: i32) -> bool {
     linked::uses_stop();
     let finishing = flags().contains(Stop::FINISHING);
@@ -89,7 +89,7 @@ pub fn grid_has_stopped() {
 }
 
 /// `exit` or `quick_exit`.
-#[inline(never)]
+#[optimize(size)]
 pub fn exit_by(reason: Stop, status: i32) -> ! {
     let alone = begin(reason, status);
     // The grid kernels of the other kinds of image must not carry the finish's registers.
@@ -108,7 +108,7 @@ pub fn exit(status: i32) -> ! {
     exit_by(Stop::EXIT, status)
 }
 
-#[inline(never)]
+#[optimize(size)]
 pub fn abort() -> ! {
     begin(Stop::HALT, gpu_rt_abi::status::ABORT.into());
     end(true)

@@ -6,11 +6,13 @@ macro_rules! c_names {
     ($($(#[$attribute:meta])* fn $name:ident($($parameter:ident: $type:ty),*) $(-> $result:ty)? $body:block)*) => {$(
         $(#[$attribute])*
         #[unsafe(export_name = concat!("__gpu_rt_", stringify!($name)))]
+        #[optimize(size)]
         unsafe extern "C" fn $name($($parameter: $type),*) $(-> $result)? $body
 
         const _: () = {
             #[unsafe(export_name = stringify!($name))]
             #[linkage = "weak"]
+            #[optimize(size)]
             unsafe extern "C" fn replaceable($($parameter: $type),*) $(-> $result)? {
                 // SAFETY: the caller's promises are the same.
                 unsafe { $name($($parameter),*) }

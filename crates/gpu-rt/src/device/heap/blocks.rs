@@ -32,7 +32,7 @@ pub fn heap_size() -> usize {
     claimed & !1
 }
 
-#[inline(never)]
+#[optimize(size)]
 fn claim() -> usize {
     linked::uses_heap();
     LOCK.acquire();
@@ -94,7 +94,7 @@ fn in_units(size: usize, align: usize) -> Option<Layout> {
 }
 
 /// Null if there is no room, or if nothing has called [`heap_size`] yet.
-#[inline(never)]
+#[optimize(size)]
 pub fn allocate(layout: Layout) -> *mut u8 {
     let Some(layout) = in_units(layout.size(), layout.align()) else { return ptr::null_mut() };
     // SAFETY: the size is not zero.
@@ -104,7 +104,7 @@ pub fn allocate(layout: Layout) -> *mut u8 {
 /// # Safety
 ///
 /// The block must be one from [`allocate`], with this layout, and out of use.
-#[inline(never)]
+#[optimize(size)]
 pub unsafe fn free(block: *mut u8, layout: Layout) {
     if let Some(layout) = in_units(layout.size(), layout.align()) {
         // SAFETY: the caller's promise.
@@ -117,7 +117,7 @@ pub unsafe fn free(block: *mut u8, layout: Layout) {
 /// # Safety
 ///
 /// The block must be one from [`allocate`], with this layout.
-#[inline(never)]
+#[optimize(size)]
 pub unsafe fn resize(block: *mut u8, layout: Layout, size: usize) -> bool {
     let [Some(old), Some(new)] = [layout.size(), size].map(|size| in_units(size, layout.align()))
     else {

@@ -27,14 +27,14 @@ static HEAP: Heap = Heap;
 
 // SAFETY: `slabs` and `blocks` each hand out memory that fits the layout and is in no other use.
 unsafe impl GlobalAlloc for Heap {
-    #[inline(never)]
+    #[optimize(size)]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         linked::uses_heap();
         let slot = slabs::allocate(layout);
         if slot.is_null() { blocks::allocate(layout) } else { slot }
     }
 
-    #[inline(never)]
+    #[optimize(size)]
     unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {
         // SAFETY: the caller's promise that `alloc` gave this memory.
         unsafe {
@@ -45,7 +45,7 @@ unsafe impl GlobalAlloc for Heap {
         }
     }
 
-    #[inline(never)]
+    #[optimize(size)]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller's promise, and an allocation is whole units.
         unsafe {
@@ -57,7 +57,7 @@ unsafe impl GlobalAlloc for Heap {
         }
     }
 
-    #[inline(never)]
+    #[optimize(size)]
     unsafe fn realloc(&self, old: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         // SAFETY: the caller's promises, and an allocation is whole units.
         unsafe {
@@ -91,7 +91,7 @@ fn allocation_failed(layout: Layout) -> ! {
 
 /// Aborts as `std` does. A whole grid runs out together, so only the first thread says why.
 #[cold]
-#[inline(never)]
+#[optimize(size)]
 pub fn out_of_memory(wanted: usize) -> ! {
     #[unsafe(link_section = ".bss.gpu_rt")]
     static REPORTED_IN: AtomicU32 = AtomicU32::new(0);

@@ -39,7 +39,8 @@ pub trait Slots {
 pub struct Registry<S> {
     slots: S,
     len: AtomicU32,
-    /// Admissions, less the slots that have been freed.
+    /// Admissions, less the slots that have been freed. A static object's slot is never needed
+    /// again, so once it is freed anyone may have it.
     admitted: AtomicI32,
     lock: Lock,
     /// Changes with each push under the lock.
@@ -113,7 +114,9 @@ impl<S: Slots> Registry<S> {
     #[inline(always)]
     pub unsafe fn pop(&self) -> Option<Entry> {
         let index = self.len.load(Ordering::Relaxed).checked_sub(1)?;
-        self.shrink_to(index);
+        // With no other thread, the slot is freed without an atomic update.
+        self.len.store(index, Ordering::Relaxed);
+        self.admitted.store(self.admitted.load(Ordering::Relaxed) - 1, Ordering::Relaxed);
         // SAFETY: the pushes are complete.
         Some(unsafe { self.slots.read(index) })
     }
@@ -162,16 +165,10 @@ impl<S: Slots> Registry<S> {
             }
             while len > 0 && self.slots.read(len - 1).function.is_none() {
                 len -= 1;
-                self.shrink_to(len);
+                self.len.store(len, Ordering::Relaxed);
+                self.admitted.fetch_sub(1, Ordering::Relaxed);
             }
         }
         found
-    }
-
-    /// Frees the top slot. A static object's is never needed again, so anyone may have it.
-    #[inline(always)]
-    fn shrink_to(&self, len: u32) {
-        self.len.store(len, Ordering::Relaxed);
-        self.admitted.fetch_sub(1, Ordering::Relaxed);
     }
 }

@@ -1,0 +1,59 @@
+//! Keeps code that rarely runs from being copied into each of its callers.
+//!
+//! Both back ends inline eleven times as eagerly as a CPU's, and AMDGPU's inlines almost any call
+//! that is given a pointer to the stack. That suits a kernel's inner loops, which keep it. In
+//! formatting, panics and the runtime it makes hundreds of KB, which the driver must then compile.
+
+use crate::Level;
+use crate::llvm::Value;
+use crate::program::Program;
+use anyhow::Result;
+
+/// The most that an inlined call may add, in LLVM's units of 5 an instruction. A function with one
+/// caller is inlined whatever its size.
+const THRESHOLD: &str = "50";
+
+pub fn limit_inlining(program: &Program) {
+    let is_rare = |function: Value| {
+        program.options.level == Level::Debug
+            || function.has_attribute("optsize")
+            || function.has_attribute("cold")
+    };
+    for function in program.module.functions().filter(|&function| is_rare(function)) {
+        function.set_text_attribute("function-inline-threshold", THRESHOLD);
+        for call in function.instructions() {
+            if call.callee().is_some_and(|callee| !callee.is_intrinsic()) {
+                call.set_text_attribute("function-inline-threshold", THRESHOLD);
+            }
+        }
+    }
+}
+
+/// LLVM inlines no function that cannot return, although on AMDGPU each link of a chain such as
+/// `exit` or a panic saves registers that it will never restore.
+pub fn inline_single_exits(program: &Program) {
+    for function in program.module.functions() {
+        if function.is_local()
+            && function.has_attribute("noreturn")
+            && !function.has_attribute("noinline")
+            && let [call] = Vec::from_iter(function.users())[..]
+            && call.callee() == Some(function)
+            && call.function().has_attribute("optsize")
+        {
+            function.always_inline();
+        }
+    }
+}
+
+/// Leaves one of each set of equal functions, such as the destructors of a template's instances.
+pub fn merge_equal_functions(program: &Program) -> Result<()> {
+    // A stack trace would name whichever was kept.
+    if program.options.level == Level::Debug {
+        return Ok(());
+    }
+    // One kernel cannot call another, so each is made unlike the rest.
+    for kernel in program.module.functions().filter(|function| function.is_kernel()) {
+        kernel.set_text_attribute("gpu-rt-kernel", &kernel.name());
+    }
+    program.run("mergefunc")
+}
