@@ -65,6 +65,10 @@ pub fn load(path: &Path) -> Result<()> {
         llvm!(LLVMInitializeAMDGPUTargetMC());
         llvm!(LLVMInitializeAMDGPUAsmPrinter());
         llvm!(LLVMInitializeAMDGPUAsmParser());
+        // Both back ends run straight-line strength reduction, which in LLVM 22 forgets that an
+        // index can wrap before it is extended (llvm#204278). It miscompiles `slice::sort`.
+        let words = [c"gpu-rt".as_ptr(), c"-opt-disable=slsr".as_ptr()];
+        llvm!(LLVMParseCommandLineOptions(2, words.as_ptr(), std::ptr::null()));
     });
     Ok(())
 }

@@ -44,7 +44,9 @@ mod sys {
     pub use llvm_sys::prelude::*;
     pub use llvm_sys::transforms::pass_builder::*;
     pub use llvm_sys::{analysis::*, bit_reader::*, comdat::*, core::*, debuginfo::*};
-    pub use llvm_sys::{error::*, error_handling::*, linker::*, target::*, target_machine::*};
+    pub use llvm_sys::{
+        error::*, error_handling::*, linker::*, support::*, target::*, target_machine::*,
+    };
 }
 
 use std::borrow::Cow;
