@@ -29,7 +29,12 @@ pub fn entry(options: Tokens, item: Tokens) -> Result<Tokens> {
     if crate::tests::has_harness() {
         main = quote!(::gpu_rt::__main_beside_tests!(#name, #main););
     }
-    Ok(quote!(#function const _: () = { #main };))
+    // rustc names the first symbol that two items share, so this one carries the advice.
+    let only_one = quote! {
+        #[unsafe(export_name = "a_program_has_one_entry__remove_the_other")]
+        extern "C" fn __gpu_rt_only_one() {}
+    };
+    Ok(signature::with_items(&function, quote!(const _: () = { #main #only_one };)))
 }
 
 pub fn ctor(options: Tokens, item: Tokens) -> Result<Tokens> {
@@ -42,13 +47,12 @@ pub fn dtor(options: Tokens, item: Tokens) -> Result<Tokens> {
 
 fn array_entry(attribute: &str, array: &str, options: Tokens, item: Tokens) -> Result<Tokens> {
     let mut priority = Priority::default();
+    let usage = format!("write `#[{attribute}]` or `#[{attribute}(priority = N)]`");
     let parser = syn::meta::parser(|option| match option.path.is_ident("priority") {
         true => priority.parse(&option),
-        false => {
-            Err(option.error(format!("write `#[{attribute}]` or `#[{attribute}(priority = N)]`")))
-        }
+        false => Err(option.error(&usage)),
     });
-    parser.parse2(options)?;
+    parser.parse2(options).map_err(|error| signature::advise(error, &usage))?;
     let function = signature::function(attribute, item)?;
     signature::takes_nothing(attribute, &function.sig)?;
     let advice = format!(
@@ -57,13 +61,13 @@ fn array_entry(attribute: &str, array: &str, options: Tokens, item: Tokens) -> R
     signature::returns_nothing(&function.sig, &advice)?;
 
     let (name, turn, priority) = (&function.sig.ident, next_turn(), priority.suffix());
-    Ok(quote! {
-        #function
+    let entry = quote! {
         const _: () = {
             extern "C" fn __gpu_rt_call() {
                 #name()
             }
             ::gpu_rt::__array_entry!(#array, #turn, "function", #name, #priority, __gpu_rt_call: extern "C" fn());
         };
-    })
+    };
+    Ok(signature::with_items(&function, entry))
 }

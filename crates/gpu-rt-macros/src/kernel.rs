@@ -2,6 +2,7 @@
 
 use crate::{Tokens, signature};
 use quote::{format_ident, quote, quote_spanned};
+use std::collections::HashSet;
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream, Parser};
 use syn::punctuated::Punctuated;
@@ -38,9 +39,13 @@ pub fn kernel(options: Tokens, item: Tokens) -> Result<Tokens> {
     if instances.is_empty() {
         instances.push(Instance { name: function.sig.ident.clone(), arguments: Vec::new() });
     }
+    let mut names = HashSet::new();
+    if let Some(Instance { name, .. }) = instances.iter().find(|it| !names.insert(&it.name)) {
+        return Err(Error::new_spanned(name, "two kernels have this name; rename one"));
+    }
     let exports = instances.iter().map(|instance| export(&function.sig, instance));
     let exports = exports.collect::<Result<Vec<_>>>()?;
-    Ok(quote!(#function #(#exports)*))
+    Ok(signature::with_items(&function, quote!(#(#exports)*)))
 }
 
 fn export(signature: &Signature, Instance { name, arguments }: &Instance) -> Result<Tokens> {
@@ -51,6 +56,17 @@ fn export(signature: &Signature, Instance { name, arguments }: &Instance) -> Res
             "PTX allows only ASCII in a kernel's name; rename it",
         ));
     }
+    if ["main", "_start", "_begin", "_end"].contains(&&*exported)
+        || exported.starts_with("__gpu_rt")
+    {
+        let advice =
+            "the runtime has this name; rename the kernel, or for a program write `#[entry]`";
+        return Err(Error::new_spanned(name, advice));
+    }
+    if let Some(lifetime) = signature.generics.lifetimes().next() {
+        let advice = "a kernel borrows nothing; remove the lifetime, and take a raw pointer";
+        return Err(Error::new_spanned(lifetime, advice));
+    }
     let generics = &signature.generics.params;
     if generics.len() != arguments.len() {
         let count = generics.len();
@@ -60,21 +76,20 @@ fn export(signature: &Signature, Instance { name, arguments }: &Instance) -> Res
     }
     // With the generic parameters defined as items, the parameters' types mean the instance's.
     let bindings = generics.iter().zip(arguments).map(|(generic, argument)| match generic {
-        GenericParam::Type(syn::TypeParam { ident, .. }) => Ok(quote!(type #ident = #argument;)),
+        GenericParam::Type(syn::TypeParam { ident, .. }) => quote!(type #ident = #argument;),
         GenericParam::Const(syn::ConstParam { ident, ty, .. }) => {
-            Ok(quote!(const #ident: #ty = #argument;))
+            quote!(const #ident: #ty = #argument;)
         }
-        GenericParam::Lifetime(lifetime) => Err(Error::new_spanned(
-            lifetime,
-            "a kernel borrows nothing; remove the lifetime, and take a raw pointer",
-        )),
+        GenericParam::Lifetime(_) => Tokens::new(),
     });
-    let bindings = bindings.collect::<Result<Vec<_>>>()?;
 
     let types = Vec::from_iter(signature.inputs.iter().filter_map(|input| match input {
         FnArg::Typed(parameter) => Some(&parameter.ty),
         FnArg::Receiver(_) => None,
     }));
+    if let Some(ty) = types.iter().find(|ty| matches!(****ty, syn::Type::ImplTrait(_))) {
+        return Err(Error::new_spanned(ty, format!("name this type `T`, and {INSTANCES}")));
+    }
     let checks = types
         .iter()
         .map(|ty| quote_spanned!(ty.span()=> ::gpu_rt::__private::is_kernel_parameter::<#ty>();));

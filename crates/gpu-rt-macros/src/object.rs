@@ -1,11 +1,13 @@
 //! `object`.
 
-use crate::Tokens;
 use crate::array::{Priority, next_turn};
+use crate::{Tokens, signature};
 use quote::{quote, quote_spanned};
 use syn::parse::{Parse, ParseStream, Parser};
 use syn::spanned::Spanned;
 use syn::{Attribute, Error, Expr, Ident, Result, Token, Type, Visibility};
+
+const OPTIONS: &str = "write `constant`, `shared`, `init = FUNCTION` or `priority = N`";
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Space {
@@ -37,12 +39,16 @@ impl Options {
                         Some(value.map_err(|_| option.error("write `init = FUNCTION`"))?);
                     return Ok(());
                 }
+                Some("constant" | "shared")
+                    if !(option.input.is_empty() || option.input.peek(Token![,])) =>
+                {
+                    return Err(
+                        option.error("write the address space alone, as in `#[object(shared)]`")
+                    );
+                }
                 Some("constant") => Space::Constant,
                 Some("shared") => Space::Shared,
-                _ => {
-                    return Err(option
-                        .error("write `constant`, `shared`, `init = FUNCTION` or `priority = N`"));
-                }
+                _ => return Err(option.error(OPTIONS)),
             };
             match std::mem::replace(&mut options.space, space) {
                 Space::Global => Ok(()),
@@ -51,7 +57,7 @@ impl Options {
                 )),
             }
         });
-        parser.parse2(tokens)?;
+        parser.parse2(tokens).map_err(|error| signature::advise(error, OPTIONS))?;
         Ok(options)
     }
 }
@@ -76,7 +82,12 @@ impl Parse for Static {
         if input.peek(Token![mut]) {
             return Err(input.error("every thread sees an object; remove `mut`, and wrap the value in `gpu_rt::sync::Mutex` or an atomic"));
         }
-        let (name, _, ty) = (input.parse()?, input.parse::<Token![:]>()?, input.parse()?);
+        let name: Ident = input.parse()?;
+        if input.parse::<Option<Token![:]>>()?.is_none() {
+            let advice = format!("an object needs a type; write `static {name}: Type`");
+            return Err(Error::new_spanned(name, advice));
+        }
+        let ty = input.parse()?;
         let value = input.parse::<Option<Token![=]>>()?.map(|_| input.parse()).transpose()?;
         input.parse::<Token![;]>()?;
         Ok(Self { attributes, visibility, name, ty, value })
@@ -103,16 +114,15 @@ pub fn object(options: Tokens, item: Tokens) -> Result<Tokens> {
                 "this object has no value; write `= value`, or `#[object(init = FUNCTION)]`";
             return Err(Error::new_spanned(name, advice));
         }
-        (Some(init), None) => quote!((#init)(__gpu_rt_place)),
-        (None, Some(value)) => quote!(#maybe_uninit::write(__gpu_rt_place, #value)),
-    };
-    // A function of its own keeps the user's code out of the `unsafe` blocks below.
-    let init = quote! {
-        #[inline]
-        fn __gpu_rt_init(__gpu_rt_place: &mut #maybe_uninit<#ty>) -> &mut #ty {
-            #build
+        (Some(init), None) => quote!(#init),
+        (None, Some(value)) => {
+            quote!(|__gpu_rt_place| #maybe_uninit::write(__gpu_rt_place, #value))
         }
     };
+    // An item of its own keeps the user's code out of the `unsafe` blocks below. In a constant's
+    // type, as in a static's, a lifetime that is left out is `'static`.
+    let init = quote!(const __GPU_RT_INIT: ::gpu_rt::__private::Init<#ty> = #build;);
+    let direct_call = quote!(|__gpu_rt_place| __GPU_RT_INIT(__gpu_rt_place));
 
     let private = quote!(::gpu_rt::__private);
     let (turn, priority) = (next_turn(), priority.suffix());
@@ -133,7 +143,7 @@ pub fn object(options: Tokens, item: Tokens) -> Result<Tokens> {
     let at_type = ty.span();
     let (wrapper, new, rest) = match space {
         Space::Global => {
-            let build = quote!(unsafe { #name.__slot().build(__gpu_rt_init) };);
+            let build = quote!(unsafe { #name.__slot().build(#direct_call) };);
             let entry = init_entry("global", build, quote!(#name.__slot().destroy()));
             (
                 quote_spanned!(at_type=> ::gpu_rt::Object<#ty>),
@@ -159,9 +169,9 @@ pub fn object(options: Tokens, item: Tokens) -> Result<Tokens> {
                 ::gpu_rt::__placed!(
                     ".gpu_rt.shared",
                     #[inline(never)]
-                    extern "C" fn __gpu_rt_slot() -> *mut #private::Slot<#ty> {
+                    extern "C" fn __gpu_rt_slot() -> *mut () {
                         static mut __GPU_RT_SLOT: #private::Slot<#ty> = #private::Slot::new();
-                        &raw mut __GPU_RT_SLOT
+                        (&raw mut __GPU_RT_SLOT).cast()
                     }
                 );
                 unsafe { ::gpu_rt::Shared::<#ty>::__new(__gpu_rt_slot) }
@@ -172,7 +182,7 @@ pub fn object(options: Tokens, item: Tokens) -> Result<Tokens> {
                     if const { ::core::mem::needs_drop::<#ty>() } {
                         #private::uses_shared_drop();
                     }
-                    unsafe { #name.__step(step, __gpu_rt_init) }
+                    unsafe { #name.__step(step, #direct_call) }
                 }
                 ::gpu_rt::__shared_entry!(#turn, #name, #priority, __gpu_rt_step);
             };

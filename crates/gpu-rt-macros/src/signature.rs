@@ -1,6 +1,7 @@
 //! Checks that the function attributes share. Each message says what to write instead.
 
 use crate::Tokens;
+use quote::quote;
 use syn::{Error, Item, ItemFn, Result, ReturnType, Signature, Type};
 
 /// The plain function that `#[attribute]` stands on.
@@ -31,6 +32,20 @@ pub fn function(attribute: &str, item: Tokens) -> Result<ItemFn> {
         ));
     }
     Ok(function)
+}
+
+/// Puts `advice` in place of a message that is only the parser's.
+pub fn advise(error: Error, advice: &str) -> Error {
+    let message = error.to_string();
+    let is_ours =
+        !["expected", "unexpected", "unsupported"].iter().any(|it| message.starts_with(it));
+    if is_ours { error } else { Error::new(error.span(), advice) }
+}
+
+/// `function`, with `rest` beside it. A macro cannot tell that it stands in an `impl`, but there
+/// rustc refuses the empty import, and says to move it to a module.
+pub fn with_items(function: &ItemFn, rest: Tokens) -> Tokens {
+    quote!(#function #[allow(unused_imports)] use {}; #rest)
 }
 
 /// For functions that the runtime calls by itself.

@@ -7,6 +7,7 @@
 //! - [`println!`] streams to the host while the program runs. A panic gives its message and place.
 //! - [`at_exit`], [`exit`] and [`abort`] work from any thread.
 //! - [`sync::Once`] and [`sync::Mutex`] cannot deadlock a wave.
+//! - `Vec`, `Box` and the rest of `alloc` work on any thread, after `extern crate alloc`.
 //! - [`kernel`] gives the same to kernels that a host program launches.
 //! - `#[test]` functions run on the device, and [`tests`] gives each a grid and a timeout.
 //!
@@ -46,6 +47,18 @@
 //! |---|---|---|
 //! | `alloc` | on | the `#[global_allocator]`, and `malloc` and its kin |
 //! | `panic-handler` | on | the `#[panic_handler]` |
+//!
+//! Neither costs anything while unused. To bring your own, turn off the default features.
+//!
+//! ```
+//! extern crate alloc;
+//!
+//! let mut squares: alloc::vec::Vec<u64> = (0..gpu_rt::thread::count()).map(|n| n * n).collect();
+//! // Where this fails, `reserve` would abort the program and name `--heap`.
+//! if squares.try_reserve(1 << 20).is_err() {
+//!     gpu_rt::eprintln!("the heap is full");
+//! }
+//! ```
 //!
 //! # Inspection
 //!
@@ -108,7 +121,7 @@ pub use process::{AtExitError, Termination, abort, at_exit, exit};
 #[doc(hidden)]
 pub mod __private {
     pub use crate::kernel::is_kernel_parameter;
-    pub use crate::object::{IsSend, NotSend, SharedStep, Slot, Stage};
+    pub use crate::object::{Init, IsSend, NotSend, SharedStep, Slot, Stage};
     pub use crate::print::{Target, print};
     pub use crate::sys::{is_last_in_test, register_static, run_kernel, uses_shared_drop};
     pub use crate::testing::{TestResult, grid_side};

@@ -48,6 +48,9 @@ macro_rules! __kernel {
         extern "gpu-kernel" fn __gpu_rt_kernel($($parameters)*) {
             $crate::__private::run_kernel(|| $body)
         }
+        // rustc names the first symbol that two items share, so this one carries the advice.
+        #[unsafe(export_name = ::core::concat!("A_kernel_needs_its_own_name__rename_one__", $name))]
+        extern "C" fn __gpu_rt_only_one() {}
     };
 }
 

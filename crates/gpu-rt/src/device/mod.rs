@@ -41,9 +41,7 @@ pub fn is_last_in_test() -> bool {
 
 /// A type that the constant address space can hold.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` can change, so it cannot live in constant memory",
-    label = "this has interior mutability",
-    note = "write `#[gpu_rt::object]` for an object in global memory"
+    message = "`{Self}` can change, so it cannot live in constant memory; write `#[gpu_rt::object]`"
 )]
 pub trait ReadOnly {}
 

@@ -11,6 +11,10 @@ pub use shared::{Shared, SharedStep};
 pub use slot::{Slot, Stage};
 
 use core::marker::PhantomData;
+use core::mem::MaybeUninit;
+
+/// What builds an object in its place.
+pub type Init<T> = fn(&mut MaybeUninit<T>) -> &mut T;
 
 /// `IsSend::<T>::YES` is this constant where `T` is `Send`, and [`NotSend`]'s elsewhere.
 pub struct IsSend<T>(PhantomData<T>);

@@ -1,4 +1,5 @@
 use super::Slot;
+use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 
 /// A static in shared memory: each block has its own. It is built before the block's threads
@@ -16,7 +17,8 @@ use core::mem::MaybeUninit;
 /// ```
 pub struct Shared<T> {
     /// No initialiser can hold a shared address, so a function gives it.
-    slot: extern "C" fn() -> *mut Slot<T>,
+    slot: extern "C" fn() -> *mut (),
+    value: PhantomData<fn() -> *mut T>,
 }
 
 /// What one thread of a block does to each shared object, in this order.
@@ -34,13 +36,13 @@ pub enum SharedStep {
 impl<T> Shared<T> {
     /// # Safety
     ///
-    /// `slot` must give the block's own slot, which is cleared before any use.
+    /// `slot` must give the block's own `Slot<T>`, which is cleared before any use.
     #[doc(hidden)]
-    pub const unsafe fn __new(slot: extern "C" fn() -> *mut Slot<T>) -> Self
+    pub const unsafe fn __new(slot: extern "C" fn() -> *mut ()) -> Self
     where
         T: Sync,
     {
-        Self { slot }
+        Self { slot, value: PhantomData }
     }
 
     /// # Safety
@@ -54,7 +56,7 @@ impl<T> Shared<T> {
         step: SharedStep,
         init: impl FnOnce(&mut MaybeUninit<T>) -> &mut T,
     ) {
-        let slot = (self.slot)();
+        let slot = (self.slot)().cast::<Slot<T>>();
         // SAFETY: the caller's promise.
         unsafe {
             match step {
@@ -74,6 +76,6 @@ impl<T> Shared<T> {
     #[track_caller]
     pub fn with<R>(&self, work: impl FnOnce(&T) -> R) -> R {
         // SAFETY: the slot is cleared before any user code runs, and outlives this call.
-        work(unsafe { &*(self.slot)() }.get())
+        work(unsafe { &*(self.slot)().cast::<Slot<T>>() }.get())
     }
 }

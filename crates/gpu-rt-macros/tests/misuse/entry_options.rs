@@ -1,0 +1,4 @@
+#[gpu_rt::entry(threads = 64)]
+fn start() {}
+
+fn main() {}
