@@ -15,12 +15,22 @@ use core::{fmt, slice, str};
 /// # Panics
 ///
 /// On reaching one that is not UTF-8. [`args_bytes`] takes any.
+///
+/// ```
+/// let total: u64 = gpu_rt::env::args().skip(1).filter_map(|arg| arg.parse::<u64>().ok()).sum();
+/// gpu_rt::println!("{total}");
+/// ```
 #[inline]
 pub fn args() -> impl ExactSizeIterator<Item = &'static str> + DoubleEndedIterator + Clone {
     args_bytes().map(|arg| str::from_utf8(arg).expect("an argument is not UTF-8"))
 }
 
 /// The arguments as the host gave them.
+///
+/// ```
+/// let verbose = gpu_rt::env::args_bytes().any(|arg| arg == b"-v");
+/// assert!(!verbose);
+/// ```
 #[inline]
 pub fn args_bytes() -> impl ExactSizeIterator<Item = &'static [u8]> + DoubleEndedIterator + Clone {
     let (count, values, _) = sys::arguments();
@@ -29,6 +39,12 @@ pub fn args_bytes() -> impl ExactSizeIterator<Item = &'static [u8]> + DoubleEnde
 }
 
 /// The value of an environment variable.
+///
+/// ```
+/// use gpu_rt::env::{VarError, var};
+///
+/// assert_eq!(var("NO_SUCH_VARIABLE"), Err(VarError::NotPresent));
+/// ```
 #[inline]
 pub fn var(name: &str) -> Result<&'static str, VarError> {
     let (_, value) =
@@ -41,6 +57,12 @@ pub fn var(name: &str) -> Result<&'static str, VarError> {
 /// # Panics
 ///
 /// On reaching one that is not UTF-8. [`vars_bytes`] takes any.
+///
+/// ```
+/// for (name, value) in gpu_rt::env::vars().filter(|(name, _)| name.starts_with("APP_")) {
+///     gpu_rt::println!("{name} is {value}");
+/// }
+/// ```
 #[inline]
 pub fn vars() -> impl Iterator<Item = (&'static str, &'static str)> + Clone {
     let text = |bytes| str::from_utf8(bytes).expect("an environment variable is not UTF-8");
@@ -48,6 +70,10 @@ pub fn vars() -> impl Iterator<Item = (&'static str, &'static str)> + Clone {
 }
 
 /// The environment's names and values as the host gave them.
+///
+/// ```
+/// assert!(gpu_rt::env::vars_bytes().all(|(name, _)| !name.contains(&b'=')));
+/// ```
 #[inline]
 pub fn vars_bytes() -> impl Iterator<Item = (&'static [u8], &'static [u8])> + Clone {
     let (_, _, environment) = sys::arguments();

@@ -86,6 +86,16 @@ impl core::error::Error for AtExitError {}
     message = "`main` cannot return `{Self}`",
     label = "return `()`, `i32`, or a `Result` of those whose error is `Debug`"
 )]
+///
+/// ```
+/// struct Verdict(bool);
+///
+/// impl gpu_rt::Termination for Verdict {
+///     fn report(self) -> i32 {
+///         if self.0 { 0 } else { 3 }
+///     }
+/// }
+/// ```
 pub trait Termination {
     /// The thread's status. 0 is success.
     fn report(self) -> i32;

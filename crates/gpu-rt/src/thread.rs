@@ -13,6 +13,15 @@
 use crate::arch;
 
 /// This thread's index in the grid, below [`count`].
+///
+/// ```
+/// use gpu_rt::thread;
+///
+/// // Whatever the grid, each number falls to one thread.
+/// for number in (thread::index()..10).step_by(thread::count() as usize) {
+///     gpu_rt::println!("{number}");
+/// }
+/// ```
 #[inline]
 pub fn index() -> u64 {
     let ([x, y, z], [width, height, depth]) = (block_position(), block_shape());
@@ -23,6 +32,12 @@ pub fn index() -> u64 {
 }
 
 /// The number of threads in the grid.
+///
+/// ```
+/// use gpu_rt::thread;
+///
+/// assert_eq!(thread::count(), thread::block_count() * u64::from(thread::block_size()));
+/// ```
 #[inline]
 pub fn count() -> u64 {
     let [x, y, z] = arch::grid_threads();
@@ -30,6 +45,12 @@ pub fn count() -> u64 {
 }
 
 /// This thread's index in its block, below [`block_size`].
+///
+/// ```
+/// if gpu_rt::thread::index_in_block() == 0 {
+///     gpu_rt::println!("block {} has started", gpu_rt::thread::block_index());
+/// }
+/// ```
 #[inline]
 pub fn index_in_block() -> u32 {
     let ([x, y, z], [width, height, _]) = (position_in_block(), block_shape());
@@ -58,6 +79,10 @@ pub fn block_count() -> u64 {
 }
 
 /// This thread's index in its wave (NVIDIA's warp), below [`lane_count`].
+///
+/// ```
+/// assert!(gpu_rt::thread::lane_index() < gpu_rt::thread::lane_count());
+/// ```
 #[inline]
 pub fn lane_index() -> u32 {
     arch::lane_index()
@@ -70,6 +95,15 @@ pub fn lane_count() -> u32 {
 }
 
 /// This thread's x, y and z in its block: CUDA's `threadIdx`.
+///
+/// ```
+/// use gpu_rt::thread::{block_position, block_shape, position_in_block};
+///
+/// let [x, y] = [0, 1].map(|axis| {
+///     block_position()[axis] * block_shape()[axis] + position_in_block()[axis]
+/// });
+/// gpu_rt::println!("pixel {x}, {y}");
+/// ```
 #[inline]
 pub fn position_in_block() -> [u32; 3] {
     arch::position_in_block()

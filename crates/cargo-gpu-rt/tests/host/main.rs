@@ -4,6 +4,7 @@
 mod doubles;
 mod errors;
 mod examples;
+mod heap;
 mod images;
 mod interruptions;
 mod library;

@@ -24,6 +24,8 @@ macro_rules! c_names {
 mod environment;
 mod exit;
 mod guard;
+#[cfg(feature = "alloc")]
+mod heap;
 mod output;
 mod thread;
 

@@ -18,9 +18,11 @@ static mut OWN_HEAP: MaybeUninit<[u8; 1 << 20]> = MaybeUninit::uninit();
 static LOCK: Lock = Lock::new();
 static mut TALC: Talc = Talc::new(talc::source::Manual);
 
-/// The heap's size with its lowest bit set, or 0 before its first use.
+/// The heap's size with one of the two bits below, or 0 before its first use.
 #[unsafe(link_section = ".bss.gpu_rt")]
 static CLAIMED: AtomicUsize = AtomicUsize::new(0);
+const FROM_HOST: usize = 1;
+const OWN: usize = 2;
 
 /// The heap's size. The first call takes the memory, which then stays the heap.
 #[inline(always)]
@@ -29,7 +31,7 @@ pub fn heap_size() -> usize {
         0 => Group::here().once(|| claim() as u64) as usize,
         claimed => claimed,
     };
-    claimed & !1
+    claimed & !(FROM_HOST | OWN)
 }
 
 #[optimize(size)]
@@ -45,7 +47,7 @@ fn claim() -> usize {
         // SAFETY: the lock is held, and nothing else uses the memory. If it is too small to claim,
         // every allocation fails.
         unsafe { talc().claim(memory.cast(), memory.len()) };
-        claimed = memory.len() | 1;
+        claimed = memory.len() & !(UNIT - 1) | if host::get().is_some() { FROM_HOST } else { OWN };
         CLAIMED.store(claimed, Ordering::Relaxed);
     }
     LOCK.release();
@@ -55,10 +57,11 @@ fn claim() -> usize {
 /// How the message about running out ends.
 #[inline(always)]
 pub fn remedy() -> &'static str {
-    match host::get() {
-        Some(_) if linked::is_library() => "; raise the host's `Memory::heap`",
-        Some(_) => "; raise `--heap`",
-        None => "; for a larger one, load the image with gpu-rt-host or `cargo gpu-rt exec --heap`",
+    match (CLAIMED.load(Ordering::Relaxed) & FROM_HOST != 0, linked::is_library()) {
+        (true, true) => "; raise the host's `Memory::heap`",
+        (true, false) => "; raise `--heap`",
+        (false, true) => "; for more, load or attach with gpu-rt-host before anything allocates",
+        (false, false) => "; for more, run it with `cargo gpu-rt exec --heap`",
     }
 }
 
