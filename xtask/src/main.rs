@@ -3,6 +3,7 @@
 mod bundle;
 mod cases;
 mod checks;
+mod install_check;
 mod setup;
 mod suite;
 
@@ -20,6 +21,8 @@ enum Task {
     Test,
     /// Check the formatting, and run clippy for the host and both GPU targets
     Lint,
+    /// Install the command from `cargo package` output and from git, and use it in empty folders
+    InstallCheck,
     Suite(suite::Selection),
     Bundle(bundle::Bundle),
 }
@@ -31,6 +34,7 @@ fn main() -> Result<()> {
         Task::Demo => demo(shell),
         Task::Test => checks::test(shell),
         Task::Lint => checks::lint(shell),
+        Task::InstallCheck => install_check::run(shell),
         Task::Suite(selection) => suite::run(shell, &selection),
         Task::Bundle(bundle) => bundle.run(shell),
     }

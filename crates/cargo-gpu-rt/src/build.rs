@@ -35,8 +35,10 @@ impl Build {
     }
 
     fn cargo(self, subcommand: &str) -> Result<(Command, Gpu)> {
-        let gpu = self.options.gpu.unwrap_or(Gpu::DEFAULT);
-        Ok((Project::open(self.cargo)?.cargo(subcommand, gpu, &self.options.image)?, gpu))
+        let project = Project::open(self.cargo)?;
+        let options = project.build_options(&self.options)?;
+        let gpu = options.gpu.unwrap_or(Gpu::DEFAULT);
+        Ok((project.cargo(subcommand, gpu, &options.image)?, gpu))
     }
 }
 

@@ -12,16 +12,11 @@ pub fn folder(
     recipe: impl Hash,
     fill: impl FnOnce(&Path) -> Result<()>,
 ) -> Result<PathBuf> {
-    let root = std::env::var_os("GPU_RT_CACHE")
-        .map(PathBuf::from)
-        .or_else(|| Some(dirs::cache_dir()?.join("gpu-rt")));
-    let root = std::path::absolute(root.context("there is no home folder; set GPU_RT_CACHE")?)?;
-    let folder = root.join(format!("{name}-{}", digest(recipe)));
+    let folder = root()?.join(format!("{name}-{}", digest(recipe)));
     let complete = folder.join(".complete");
     if !complete.exists() {
         let lock = fs::create_dir_all(&folder).and_then(|()| File::create(folder.join(".lock")));
-        let lock = lock
-            .with_context(|| format!("cannot write to {}; set GPU_RT_CACHE", folder.display()))?;
+        let lock = lock.with_context(|| unwritable(&folder))?;
         lock.lock()?;
         if !complete.exists() {
             fill(&folder)?;
@@ -29,6 +24,17 @@ pub fn folder(
         }
     }
     Ok(folder)
+}
+
+pub fn root() -> Result<PathBuf> {
+    let root = std::env::var_os("GPU_RT_CACHE")
+        .map(PathBuf::from)
+        .or_else(|| Some(dirs::cache_dir()?.join("gpu-rt")));
+    Ok(std::path::absolute(root.context("there is no home folder; set GPU_RT_CACHE")?)?)
+}
+
+pub fn unwritable(folder: &Path) -> String {
+    format!("cannot write to {}; set GPU_RT_CACHE", folder.display())
 }
 
 pub fn digest(value: impl Hash) -> String {

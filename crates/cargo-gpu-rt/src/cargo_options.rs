@@ -48,6 +48,20 @@ impl CargoOptions {
         });
         positionals.collect()
     }
+
+    /// Each value that a long or short flag was given.
+    pub fn values(&self, flag: &str) -> Vec<&str> {
+        let mut words = self.flags.iter().filter_map(|word| word.to_str());
+        let mut values = Vec::new();
+        while let Some(word) = words.next() {
+            values.extend(match word.strip_prefix(flag) {
+                Some("") => words.next(),
+                Some(rest) => rest.strip_prefix('=').or((flag.len() == 2).then_some(rest)),
+                None => None,
+            });
+        }
+        values
+    }
 }
 
 /// If `subcommand` has [`CargoOptions`], marks each word that it does not know as one for cargo.

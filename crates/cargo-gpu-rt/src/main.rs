@@ -5,13 +5,17 @@ mod build_options;
 mod cache;
 mod cargo_options;
 mod cc;
+mod doctor;
 mod exec;
+mod inspect;
 mod link;
+mod new;
 mod project;
 mod run;
 mod run_options;
 mod runtime;
 mod rustc_wrapper;
+mod settings;
 mod signals;
 mod sysroot;
 mod test;
@@ -35,6 +39,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    New(new::New),
     /// Build a package's programs and kernel library into images
     Build(build::Build),
     Run(run::Run),
@@ -42,6 +47,8 @@ enum Command {
     Nextest(test::Nextest),
     Cc(cc::Cc),
     Exec(exec::Exec),
+    Inspect(inspect::Inspect),
+    Doctor(doctor::Doctor),
     /// Run `cargo check` for a GPU
     Check(build::Check),
     /// Run `cargo clippy` for a GPU
@@ -56,12 +63,15 @@ fn main() -> ExitCode {
     }
     let cli = Cli::try_parse_from(arguments()).unwrap_or_else(|error| usage(&error));
     let result = match cli.command {
+        Command::New(new) => new.run(),
         Command::Build(build) => build.run(),
         Command::Run(run) => run.run(),
         Command::Test(test) => test.run(),
         Command::Nextest(nextest) => nextest.run(),
         Command::Cc(cc) => cc.run(),
         Command::Exec(exec) => exec.run(),
+        Command::Inspect(inspect) => inspect.run(),
+        Command::Doctor(doctor) => doctor.run(),
         Command::Check(check) => check.run("check"),
         Command::Clippy(check) => check.run("clippy"),
         Command::Link(link) => link.run(),

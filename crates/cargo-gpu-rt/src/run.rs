@@ -27,14 +27,17 @@ pub struct Run {
 
 impl Run {
     pub fn run(self) -> Result<ExitCode> {
-        let gpu = match self.build.gpu {
-            Some(gpu) => gpu,
-            None => self.options.device_options().choice.gpu_to_build_for()?,
-        };
-        self.options.grid().check(gpu.vendor())?;
         let project = Project::open(self.cargo)?;
-        let images = build_images(&mut project.cargo("build", gpu, &self.build.image)?, gpu)?;
-        run_image(&choose(&project, images)?.path, &self.arguments, &self.options)
+        let build = project.build_options(&self.build)?;
+        let gpu = build.gpu.map_or_else(|| project.gpu_to_run_on(&self.options), Ok)?;
+        self.options.grid().check(gpu.vendor())?;
+        let images = build_images(&mut project.cargo("build", gpu, &build.image)?, gpu)?;
+        let Built { path, artifact } = choose(&project, images)?;
+        run_image(
+            &path,
+            &self.arguments,
+            &project.run_options(&self.options, &artifact.package_id)?,
+        )
     }
 }
 

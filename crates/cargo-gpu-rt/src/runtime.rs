@@ -60,6 +60,30 @@ pub struct Variant {
 }
 
 impl Variant {
+    fn package_names(&self) -> Vec<&str> {
+        let packages = self.packages.iter().flat_map(|packages| packages.0.dirs());
+        packages.filter_map(|package| package.path().to_str()).collect()
+    }
+
+    /// Writes a workspace that has the runtime's package in `gpu-rt`.
+    pub fn write_source(&self, folder: &Path) -> Result<()> {
+        SOURCE.write(folder)?;
+        self.packages.map(|packages| packages.write(folder)).transpose()?;
+        let packages = self.package_names();
+        let members = toml_edit::Array::from_iter(["gpu-rt"].iter().chain(&packages).copied());
+        let manifest = folder.join("Cargo.toml");
+        let mut workspace: toml_edit::DocumentMut = fs::read_to_string(&manifest)?.parse()?;
+        workspace["workspace"]["members"] = toml_edit::value(members);
+        for name in ["gpu-rt", "gpu-rt-abi", "gpu-rt-macros"] {
+            workspace["workspace"]["dependencies"][name]["path"] = name.into();
+        }
+        for &name in self.patches {
+            workspace["patch"]["crates-io"][name]["path"] = name.into();
+        }
+        workspace.remove("profile");
+        Ok(fs::write(&manifest, workspace.to_string())?)
+    }
+
     /// Holds the rlibs of the runtime and of its dependencies, built on first use.
     pub fn folder(&self, toolchain: &Toolchain, vendor: Vendor) -> Result<PathBuf> {
         let sysroot = Sysroot::get(toolchain, vendor)?;
@@ -85,21 +109,7 @@ fn build(
 ) -> Result<()> {
     let work = tempfile::tempdir_in(folder)?;
     let (manifest, target) = (work.path().join("Cargo.toml"), work.path().join("target"));
-    SOURCE.write(work.path())?;
-    variant.packages.map(|packages| packages.write(work.path())).transpose()?;
-    let packages = variant.packages.iter().flat_map(|packages| packages.0.dirs());
-    let packages = Vec::from_iter(packages.filter_map(|package| package.path().to_str()));
-    let members = toml_edit::Array::from_iter(["gpu-rt"].iter().chain(&packages).copied());
-    let mut workspace: toml_edit::DocumentMut = fs::read_to_string(&manifest)?.parse()?;
-    workspace["workspace"]["members"] = toml_edit::value(members);
-    for name in ["gpu-rt", "gpu-rt-abi", "gpu-rt-macros"] {
-        workspace["workspace"]["dependencies"][name]["path"] = name.into();
-    }
-    for &name in variant.patches {
-        workspace["patch"]["crates-io"][name]["path"] = name.into();
-    }
-    workspace.remove("profile");
-    fs::write(&manifest, workspace.to_string())?;
+    variant.write_source(work.path())?;
 
     let sysroot_flag = format!("--sysroot={}", sysroot.folder.display());
     let flags =
@@ -121,7 +131,10 @@ fn build(
     fs::create_dir_all(folder.join(PACKAGES))?;
     for library in rlibs(&target.join(vendor.triple()).join("release/deps"))? {
         let name = library.file_name().unwrap_or_default().to_string_lossy();
-        let is_own = packages.iter().any(|package| name.starts_with(&format!("lib{package}-")));
+        let is_own = variant
+            .package_names()
+            .iter()
+            .any(|package| name.starts_with(&format!("lib{package}-")));
         fs::rename(&library, folder.join(if is_own { PACKAGES } else { "" }).join(&*name))?;
     }
     Ok(())

@@ -40,7 +40,7 @@ pub use gpu_rt_abi::output::Stream;
 pub use gpu_rt_abi::{Failure, Gpu, Vendor};
 pub use gpu_rt_sim::{Config as SimulatorConfig, Counters, Lanes};
 pub use grid::Grid;
-pub use image::Image;
+pub use image::{Image, Kernel, Resources};
 pub use library::{
     Argument, Attachment, Buffer, Library, LibraryOptions, Panic, attach, attach_with,
 };

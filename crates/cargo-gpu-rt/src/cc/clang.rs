@@ -106,7 +106,7 @@ impl Clang<'_> {
     }
 
     fn for_language(&self, language: Language) -> Command {
-        let mut clang = Command::new(env::var_os("GPU_RT_CLANG").unwrap_or("clang-22".into()));
+        let mut clang = command();
         clang.args(["--start-no-unused-arguments", "-nogpulib", "-nostdlibinc", "-D__GPU_RT__=1"]);
         clang.args(language.flags(self.gpu)).arg("-idirafter").arg(&self.include);
         clang.arg("--end-no-unused-arguments");
@@ -128,6 +128,16 @@ fn cast_keys(mut text: String) -> String {
         }
     }
     text
+}
+
+fn command() -> Command {
+    Command::new(env::var_os("GPU_RT_CLANG").unwrap_or("clang-22".into()))
+}
+
+/// Such as `22.1.8`.
+pub fn version() -> Result<String> {
+    let output = spawn(command().arg("-dumpversion").stdout(Stdio::piped()))?.wait_with_output()?;
+    Ok(String::from_utf8_lossy(&output.stdout).trim().into())
 }
 
 fn spawn(clang: &mut Command) -> Result<Child> {

@@ -6,6 +6,7 @@ mod language;
 mod link_flags;
 mod response_files;
 
+pub use clang::version as clang_version;
 pub use response_files::expand;
 
 use std::ffi::OsString;

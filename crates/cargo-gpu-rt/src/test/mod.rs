@@ -14,11 +14,11 @@ use std::path::Path;
 use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result};
-use cargo_metadata::TargetKind;
+use cargo_metadata::{PackageId, TargetKind};
 use gpu_rt_abi::{Gpu, status};
 use gpu_rt_host::Image;
 
-use crate::build_options::ImageOptions;
+use crate::build_options::{BuildOptions, ImageOptions};
 use crate::cargo_options::CargoOptions;
 use crate::project::{Built, Project, build_artifacts};
 use crate::run_options::RunOptions;
@@ -59,11 +59,21 @@ struct TestOptions {
 }
 
 impl TestOptions {
-    fn gpus(&self) -> Result<Vec<Gpu>> {
+    /// Takes what the flags leave unset from the packages' settings.
+    fn settle(&mut self, project: &Project) -> Result<()> {
+        let flags = BuildOptions { gpu: self.gpu.first().copied(), image: self.image.clone() };
+        let BuildOptions { gpu, image } = project.build_options(&flags)?;
+        self.image = image;
         if self.gpu.is_empty() {
-            return Ok(vec![self.run.device_options().choice.gpu_to_build_for()?]);
+            self.gpu.push(gpu.map_or_else(|| project.gpu_to_run_on(&self.run), Ok)?);
         }
-        Ok(self.gpu.clone())
+        Ok(())
+    }
+
+    /// The grid in a package's settings is its program's, and not that of its tests.
+    fn run_options(&self, project: &Project, package: &PackageId) -> Result<RunOptions> {
+        let RunOptions { blocks, threads, .. } = self.run;
+        Ok(RunOptions { blocks, threads, ..project.run_options(&self.run, package)? })
     }
 
     /// Left to itself, cargo would also build the examples, which may be the host's.
@@ -90,8 +100,9 @@ impl Test {
         harness.be_quiet(quiet);
 
         let project = self.options.project()?;
+        self.options.settle(&project)?;
         let (mut failed, mut doctests) = (Vec::new(), Vec::new());
-        'gpus: for gpu in self.options.gpus()? {
+        'gpus: for &gpu in &self.options.gpu {
             self.options.run.grid().check(gpu.vendor())?;
             let images = self.build(&project, gpu)?;
             doctests = Vec::from_iter(
@@ -112,7 +123,8 @@ impl Test {
                     let path = built.path.strip_prefix(&here).unwrap_or(&built.path);
                     status_line(verb, format_args!("{title} ({})", path.display()));
                 }
-                if !self.no_run && !self.passes(&harness, &built.path, &self.options.run)? {
+                let options = self.options.run_options(&project, &built.artifact.package_id)?;
+                if !self.no_run && !self.passes(&harness, &built.path, &options)? {
                     failed.push(format!("`--gpu {gpu} {}`", selection(&project, &built)));
                     if !self.no_fail_fast {
                         break 'gpus;

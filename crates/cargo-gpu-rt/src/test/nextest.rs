@@ -26,10 +26,17 @@ impl Nextest {
         let verb = flags.remove(verb.context("write `nextest run` or `nextest list`")?);
         let subcommand = format!("nextest {}", verb.display());
         let project = self.options.project()?;
+        self.options.settle(&project)?;
+        // One runner serves every package.
+        let mut runs = Vec::new();
+        for package in project.selected_packages() {
+            runs.push(Vec::from_iter(self.options.run_options(&project, &package.id)?.flags()));
+        }
+        runs.dedup();
+        ensure!(runs.len() < 2, "the packages' run settings differ; choose one with `--package`");
         let tool = env::current_exe()?.display().to_string();
-        let runner =
-            Vec::from_iter([tool, "exec".into()].into_iter().chain(self.options.run.flags()));
-        for gpu in self.options.gpus()? {
+        let runner = Vec::from_iter([tool, "exec".into()].into_iter().chain(runs.concat()));
+        for &gpu in &self.options.gpu {
             let mut cargo = project.cargo(&subcommand, gpu, &self.options.image)?;
             let (triple, runner) = (gpu.vendor().triple(), serde_json::to_string(&runner)?);
             cargo.arg(format!("--config=target.{triple}.runner={runner}"));

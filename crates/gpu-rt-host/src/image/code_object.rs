@@ -6,7 +6,7 @@ use object::elf::{EM_AMDGPU, ET_DYN, FileHeader64};
 use object::read::elf::{FileHeader, ProgramHeader};
 use rmpv::ValueRef;
 
-use super::unrecognised;
+use super::{Kernel, Resources, unrecognised};
 use crate::{Error, Result};
 
 const NT_AMDGPU_METADATA: u32 = 32;
@@ -19,10 +19,24 @@ pub fn architecture(image: &[u8]) -> Result<String> {
     name.map(str::to_owned).ok_or_else(|| malformed("its metadata names no GPU"))
 }
 
+pub fn describe_kernels(image: &[u8]) -> Vec<Kernel> {
+    let describe = |kernel| {
+        let number = |name| field(kernel, name).and_then(ValueRef::as_u64);
+        let resources = Resources {
+            registers: number(".vgpr_count").unwrap_or_default(),
+            scalar_registers: number(".sgpr_count"),
+            stack_bytes: number(".private_segment_fixed_size").unwrap_or_default(),
+            dynamic_stack: field(kernel, ".uses_dynamic_stack") == Some(&ValueRef::Boolean(true)),
+            shared_bytes: number(".group_segment_fixed_size").unwrap_or_default(),
+        };
+        Some(Kernel { name: text(kernel, ".name")?.into(), resources: Some(resources) })
+    };
+    let Ok(metadata) = metadata(image) else { return Vec::new() };
+    kernels(&metadata).iter().filter_map(describe).collect()
+}
+
 pub fn has_dynamic_stack(image: &[u8]) -> bool {
-    let dynamic = |kernel| field(kernel, ".uses_dynamic_stack") == Some(&ValueRef::Boolean(true));
-    let Ok(metadata) = metadata(image) else { return false };
-    kernels(&metadata).iter().any(dynamic)
+    describe_kernels(image).iter().filter_map(|kernel| kernel.resources).any(|it| it.dynamic_stack)
 }
 
 pub fn without_init_kinds(image: &[u8]) -> Vec<u8> {

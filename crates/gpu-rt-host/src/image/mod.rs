@@ -22,6 +22,30 @@ pub struct Image {
     manifest: Option<Manifest>,
 }
 
+/// A kernel of an image.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Kernel {
+    /// The name that launches it.
+    pub name: String,
+    /// What it needs. PTX does not say, since the driver's compiler decides.
+    pub resources: Option<Resources>,
+}
+
+/// What a kernel needs from a GPU.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Resources {
+    /// For each thread.
+    pub registers: u64,
+    /// For each wave, on AMD.
+    pub scalar_registers: Option<u64>,
+    /// For each thread, as far as the compiler can tell.
+    pub stack_bytes: u64,
+    /// Whether it may need more stack than that.
+    pub dynamic_stack: bool,
+    /// For each block.
+    pub shared_bytes: u64,
+}
+
 impl Image {
     /// Reads an image from a file.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
@@ -92,6 +116,14 @@ impl Image {
     /// What it says about itself. An image with no gpu-rt inside has no manifest.
     pub fn manifest(&self) -> Option<&Manifest> {
         self.manifest.as_ref()
+    }
+
+    /// All of its kernels, the runtime's included, in the image's order.
+    pub fn kernels(&self) -> Vec<Kernel> {
+        match self.vendor {
+            Vendor::Nvidia => ptx::kernels(&self.bytes),
+            Vendor::Amd => code_object::describe_kernels(&self.bytes),
+        }
     }
 
     /// A code object's bytes, changed so that HIP does not run the init and fini kernels by itself.

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::unrecognised;
+use super::{Kernel, unrecognised};
 use crate::Result;
 
 /// Removes what editors and C strings add, and the driver refuses.
@@ -29,6 +29,15 @@ pub fn architecture(text: &[u8]) -> Result<String> {
 pub fn defines_functions(text: &[u8]) -> bool {
     let mut previous = &b""[..];
     words(text).any(|word| std::mem::replace(&mut previous, word) != b".extern" && word == b".func")
+}
+
+pub fn kernels(text: &[u8]) -> Vec<Kernel> {
+    // A kernel that is declared before its definition stands twice.
+    let (mut previous, mut seen) = (&b""[..], HashSet::new());
+    words(text)
+        .filter(|&word| std::mem::replace(&mut previous, word) == b".entry" && seen.insert(word))
+        .map(|name| Kernel { name: String::from_utf8_lossy(name).into(), resources: None })
+        .collect()
 }
 
 pub fn array_entries<'a>(text: &'a [u8], array: &str) -> Vec<&'a str> {
