@@ -45,7 +45,8 @@ pub fn lint(shell: &Shell) -> Result<()> {
 /// The workspaces that are built for GPUs.
 fn device_packages(shell: &Shell) -> Result<Vec<PathBuf>> {
     let mut examples = shell.read_dir("examples")?;
-    examples.retain(|example| !example.ends_with(HOST_EXAMPLE));
+    examples
+        .retain(|example| !example.ends_with(HOST_EXAMPLE) && example.join("Cargo.toml").exists());
     let others = [
         "device-tests/rust",
         "examples/checksum/kernels",

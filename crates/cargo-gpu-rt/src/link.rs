@@ -28,6 +28,10 @@ pub struct Link {
     toolchain: PathBuf,
     #[arg(long)]
     spare_runtime: Option<PathBuf>,
+    #[arg(long)]
+    archive: Vec<PathBuf>,
+    #[arg(long)]
+    whole_archive: Vec<PathBuf>,
     #[command(flatten)]
     image: ImageOptions,
     #[arg(short = 'L', long, aliases = ["target", "target-feature", "stamp"], allow_hyphen_values = true)]
@@ -46,7 +50,11 @@ impl Link {
             .inputs
             .into_iter()
             .partition(|path| path.extension().is_some_and(|extension| extension == "rlib"));
-        let inputs = Vec::from_iter(libraries.into_iter().rev().chain(objects).map(Input::from));
+        let mut inputs = Vec::from_iter(libraries.into_iter().rev().map(Input::from));
+        inputs.extend(
+            self.whole_archive.into_iter().map(|path| Input { whole_archive: true, ..path.into() }),
+        );
+        inputs.extend(self.archive.into_iter().chain(objects).map(Input::from));
         let options = gpu_rt_link::Options {
             level: self.level,
             exports: self.export_symbol,

@@ -9,6 +9,7 @@ mod doctor;
 mod exec;
 mod inspect;
 mod link;
+mod native_libraries;
 mod new;
 mod project;
 mod run;
@@ -87,6 +88,9 @@ fn fail(error: anyhow::Error) -> ExitCode {
 
 fn arguments() -> Vec<OsString> {
     let mut words: Vec<_> = std::env::args_os().collect();
+    if words.first().is_some_and(|name| std::path::Path::new(name).ends_with(cc::PROGRAM)) {
+        words.insert(1, "cc".into());
+    }
     match words.get(1).and_then(|first| first.to_str()) {
         // Cargo passes the subcommand's name first.
         Some("gpu-rt") => drop(words.remove(1)),

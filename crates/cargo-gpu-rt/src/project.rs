@@ -79,6 +79,7 @@ impl Project {
             cargo.arg("--manifest-path").arg(path);
         }
         crate::rustc_wrapper::install(&mut cargo, &tool)?;
+        crate::native_libraries::offer_compiler(&mut cargo, &tool, gpu.vendor())?;
         // Either would replace the flags above, which include them.
         cargo.env_remove("CARGO_ENCODED_RUSTFLAGS").env_remove("RUSTFLAGS");
         cargo.env("GPU_RT_GPU", gpu.name()).args(&self.options.flags);
@@ -104,6 +105,7 @@ impl Project {
             format!("-Ctarget-cpu={gpu}"),
             // The linker sees the whole program anyway.
             "-Clto=off".into(),
+            crate::native_libraries::RUSTFLAG.into(),
             format!("-Clink-arg=--toolchain={}", self.toolchain.root().display()),
             // Cargo would not link again after the tool is upgraded.
             format!("-Clink-arg=--stamp={}", cache::digest(fs::metadata(tool)?.modified()?)),

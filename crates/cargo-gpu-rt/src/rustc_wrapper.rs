@@ -12,7 +12,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use crate::cache;
+use crate::{cache, native_libraries};
 
 /// The name that the tool runs under as the wrapper.
 const NAME: &str = "gpu-rt-rustc-wrapper";
@@ -39,6 +39,9 @@ pub fn run() -> Result<std::convert::Infallible> {
     if let Some(identity) = identity(&words) {
         let is_metadata = |word: &&mut OsString| word.as_encoded_bytes().starts_with(b"metadata=");
         words.iter_mut().filter(is_metadata).for_each(|word| word.clone_from(&identity));
+    }
+    if words.iter().any(|word| word == native_libraries::RUSTFLAG) {
+        native_libraries::forward(&mut words);
     }
     let next = env::var_os(NEXT).filter(|wrapper| !wrapper.is_empty());
     let mut words = next.into_iter().chain(words);

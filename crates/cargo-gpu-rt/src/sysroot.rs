@@ -15,7 +15,8 @@ use crate::{cache, status_line};
 const SPECIFICATION: &str = r#"{
     "executables": true, "obj-is-bitcode": true, "merge-functions": "disabled",
     "linker-flavor": "llbc", "linker-is-gnu": false, "pre-link-args": {"llbc": ["link"]},
-    "linker": null, "requires-lto": null, "need-explicit-cpu": null, "metadata": null
+    "linker": null, "requires-lto": null, "need-explicit-cpu": null, "metadata": null,
+    "static-initializer-must-be-acyclic": null
 }"#;
 
 /// For every device crate. The linker optimises, since only it marks functions as convergent.

@@ -77,7 +77,7 @@ pub fn open(inputs: &[Input]) -> Result<Vec<Bitcode>> {
             .iter()
             .any(|magic| file.starts_with(magic))
         {
-            let members = members(input, &file);
+            let members = members(input, &file, 0..file.len());
             found.extend(
                 members.with_context(|| format!("in the archive {}", input.path.display()))?,
             );
@@ -89,9 +89,11 @@ pub fn open(inputs: &[Input]) -> Result<Vec<Bitcode>> {
     Ok(found)
 }
 
-fn members(input: &Input, file: &Rc<Mmap>) -> Result<Vec<Bitcode>> {
+/// Those of the archive at `range` of `file`.
+fn members(input: &Input, file: &Rc<Mmap>, range: Range<usize>) -> Result<Vec<Bitcode>> {
     let mut found = Vec::new();
-    for member in ArchiveFile::parse(&file[..])?.members() {
+    let bytes = file.get(range.clone()).context("it is cut short")?;
+    for member in ArchiveFile::parse(bytes)?.members() {
         let member = member?;
         let own_name = String::from_utf8_lossy(member.name());
         let role = match &*own_name {
@@ -101,19 +103,21 @@ fn members(input: &Input, file: &Rc<Mmap>) -> Result<Vec<Bitcode>> {
             _ => Role::Member,
         };
         let name = format!("{}({own_name})", input.path.display());
-        found.push(if member.is_thin() {
+        let (start, length) = member.file_range();
+        let start = range.start.saturating_add(start as usize);
+        let inner = start..start.saturating_add(length as usize);
+        if member.is_thin() {
             let folder = input.path.parent().unwrap_or(Path::new(""));
-            Bitcode::whole(name, role, map(&folder.join(&*own_name))?)?
+            found.push(Bitcode::whole(name, role, map(&folder.join(&*own_name))?)?);
+        } else if range.start == 0 && member.data(bytes)?.starts_with(&object::archive::MAGIC) {
+            // This is how an rlib carries a library with `+whole-archive`.
+            found.extend(members(&Input { whole_archive: true, ..input.clone() }, file, inner)?);
         } else {
-            let (start, length) = member.file_range();
-            Bitcode::new(
-                name,
-                role,
-                file.clone(),
-                start as usize..start.saturating_add(length) as usize,
-            )?
-        });
+            found.push(Bitcode::new(name, role, file.clone(), inner)?);
+        }
     }
+    // A crate depends on the C that it carries, whose constructors therefore come first.
+    found.sort_by_key(|member| member.role == Role::Crate);
     Ok(found)
 }
 

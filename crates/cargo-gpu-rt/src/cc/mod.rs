@@ -26,6 +26,9 @@ use crate::{cache, cargo_options};
 use clang::Clang;
 use command_line::{CommandLine, Goal, Item};
 
+/// Under this name, the tool is `cc` alone, for callers that take a compiler without arguments.
+pub const PROGRAM: &str = "gpu-rt-cc";
+
 /// The header, and the files for build systems.
 const SHARE: Embedded = Embedded(&include_dir!("$CARGO_MANIFEST_DIR/share"));
 
@@ -50,8 +53,8 @@ impl Cc {
         let share = cache::folder("share", SHARE, |folder| SHARE.write(folder))?;
         let clang = Clang { gpu, include: share.join("include"), line: &line };
         let succeeded = match &line.goal {
-            Goal::FileName(name) if share.join(name).exists() => {
-                println!("{}", share.join(name).display());
+            Goal::FileName(name) if SHARE.0.files().any(|file| file.path() == name) => {
+                println!("{}", for_gpu(&share, name, gpu)?.display());
                 true
             }
             Goal::FileName(_) | Goal::Answer => clang.answer()?,
@@ -93,6 +96,17 @@ impl Cc {
         fs::write(output, image).with_context(|| format!("cannot write {}", output.display()))?;
         Ok(true)
     }
+}
+
+/// A copy of one of the files for build systems, with `gpu` in place of the default.
+fn for_gpu(share: &Path, name: &Path, gpu: Gpu) -> Result<PathBuf> {
+    let architecture =
+        |gpu: Gpu| format!("'{}'", gpu.vendor().triple().split('-').next().unwrap_or_default());
+    let text = fs::read_to_string(share.join(name))?.replace(Gpu::DEFAULT.name(), gpu.name());
+    let text = text.replace(&architecture(Gpu::DEFAULT), &architecture(gpu));
+    let folder =
+        cache::folder(gpu.name(), &text, |folder| Ok(fs::write(folder.join(name), &text)?))?;
+    Ok(folder.join(name))
 }
 
 fn find_runtime(gpu: Gpu) -> Result<(Toolchain, Vec<PathBuf>)> {

@@ -1,0 +1,5 @@
+#![no_std]
+
+unsafe extern "C" {
+    pub safe fn register_from_c();
+}
