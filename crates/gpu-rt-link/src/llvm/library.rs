@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use libloading::Library;
-use std::ffi::{c_char, c_void};
+use std::ffi::{CStr, c_char, c_void};
 use std::path::Path;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicPtr, Ordering};
@@ -47,6 +47,19 @@ fn look_up(name: &str) -> *mut c_void {
     *unsafe { library.get(name.as_bytes()) }.unwrap_or_else(|error| panic!("libLLVM: {error}"))
 }
 
+/// A command line that keeps LLVM 22 from code that it is known to get wrong.
+const OPTIONS: [&CStr; 4] = [
+    c"gpu-rt",
+    // Both back ends run straight-line strength reduction, which forgets that an index can wrap
+    // before it is extended (llvm#204278). It miscompiles `slice::sort`.
+    c"-opt-disable=slsr",
+    // On AMDGPU the usual allocator copies whole-wave registers with every lane turned on. An
+    // ordinary copy can land in that stretch, and overwrite a caller's return address.
+    c"-wwm-regalloc=basic",
+    // A 24-bit product drops its operands' masks, and can then become a 32-bit multiply-add.
+    c"-amdgpu-codegenprepare-mul24=0",
+];
+
 /// Loads the library, once for the process.
 pub fn load(path: &Path) -> Result<()> {
     static TARGETS: OnceLock<()> = OnceLock::new();
@@ -65,10 +78,8 @@ pub fn load(path: &Path) -> Result<()> {
         llvm!(LLVMInitializeAMDGPUTargetMC());
         llvm!(LLVMInitializeAMDGPUAsmPrinter());
         llvm!(LLVMInitializeAMDGPUAsmParser());
-        // Both back ends run straight-line strength reduction, which in LLVM 22 forgets that an
-        // index can wrap before it is extended (llvm#204278). It miscompiles `slice::sort`.
-        let words = [c"gpu-rt".as_ptr(), c"-opt-disable=slsr".as_ptr()];
-        llvm!(LLVMParseCommandLineOptions(2, words.as_ptr(), std::ptr::null()));
+        let words = OPTIONS.map(CStr::as_ptr);
+        llvm!(LLVMParseCommandLineOptions(words.len() as i32, words.as_ptr(), std::ptr::null()));
     });
     Ok(())
 }

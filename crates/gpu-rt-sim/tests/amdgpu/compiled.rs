@@ -6,6 +6,8 @@ const THREADS: u32 = 96;
 
 /// With half registers, unoptimised code from LLVM 22 loses bits of a 64-bit byte swap.
 const UNOPTIMISED_WITHOUT_HALVES: &str = "-O0 -Xclang -target-feature -Xclang -real-true16";
+/// It can also lose the masks of a product's operands.
+const WITHOUT_24_BIT_PRODUCTS: [&str; 2] = ["-mllvm", "-amdgpu-codegenprepare-mul24=0"];
 
 /// `source` defines `u64 run(Random)`, which each thread calls with a seed of its own.
 pub fn agrees_with_the_host(source: &str) {
@@ -22,7 +24,8 @@ pub fn agrees_with_the_host(source: &str) {
         (GFX1100, "-O2", &source),
         (GFX1100_WAVE64, "-Os", &source),
     ] {
-        let image = gpu.compile(source, &flags.split(' ').collect::<Vec<_>>());
+        let all: Vec<_> = flags.split(' ').chain(WITHOUT_24_BIT_PRODUCTS).collect();
+        let image = gpu.compile(source, &all);
         let grids = [Grid::new(THREADS, 1), Grid::new(1, THREADS)];
         for grid in &grids[..if *source == uniform { 1 } else { 2 }] {
             let found = grid.finish(&image, vec![0; THREADS as usize]);
