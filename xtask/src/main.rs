@@ -3,6 +3,7 @@
 mod bundle;
 mod cases;
 mod checks;
+mod glibc;
 mod install_check;
 mod setup;
 mod suite;
@@ -23,6 +24,7 @@ enum Task {
     Lint,
     /// Install the command from `cargo package` output and from git, and use it in empty folders
     InstallCheck,
+    Glibc(glibc::Glibc),
     Suite(suite::Selection),
     Bundle(bundle::Bundle),
 }
@@ -35,6 +37,7 @@ fn main() -> Result<()> {
         Task::Test => checks::test(shell),
         Task::Lint => checks::lint(shell),
         Task::InstallCheck => install_check::run(shell),
+        Task::Glibc(glibc) => glibc.run(shell),
         Task::Suite(selection) => suite::run(shell, &selection),
         Task::Bundle(bundle) => bundle.run(shell),
     }

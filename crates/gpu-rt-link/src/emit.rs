@@ -33,9 +33,21 @@ fn ptx(program: &Program) -> Result<Vec<u8>> {
         text.extend(
             line.chars().map(|character| if character.is_ascii() { character } else { '?' }),
         );
+        text.extend(message_to_cmake(line).map(|message| format!(" // {message}")));
         text.push('\n');
     }
     Ok(text.into_bytes())
+}
+
+/// CMake learns of a compiler and of the sizes of types by searching a program for strings that start
+/// with `INFO:`. PTX spells a string in numbers.
+fn message_to_cmake(line: &str) -> Option<String> {
+    let (_, numbers) = line.strip_prefix('.')?.split_once("= {73, 78, 70, 79, 58, ")?;
+    let bytes =
+        numbers.trim_end_matches("};").split(", ").map_while(|number| number.parse::<u8>().ok());
+    let text =
+        bytes.take_while(|byte| (b' '..=b'~').contains(byte) && *byte != b'\\').map(char::from);
+    Some(String::from_iter("INFO:".chars().chain(text)))
 }
 
 fn code_object(program: &Program, tools: &Tools) -> Result<Vec<u8>> {

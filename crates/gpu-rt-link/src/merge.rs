@@ -96,6 +96,8 @@ fn read<'a>(context: Context, file: &'a Bitcode, options: &Options) -> Result<Un
         "{name} was compiled for `{found}`, but {} needs `{wanted}`",
         options.gpu,
     );
+    // clang's default would clash with that of `cc`. To a kernel, the two versions are the same.
+    module.change_flag("amdhsa_code_object_version", 600, 500);
     opencl::find_objects(module);
     Ok(Unit { name, role: file.role, module })
 }

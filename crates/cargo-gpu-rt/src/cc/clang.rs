@@ -108,6 +108,8 @@ impl Clang<'_> {
     fn for_language(&self, language: Language) -> Command {
         let mut clang = command();
         clang.args(["--start-no-unused-arguments", "-nogpulib", "-nostdlibinc", "-D__GPU_RT__=1"]);
+        // For NVIDIA, clang would send `printf` to the driver, past the program's own.
+        clang.arg("-fno-builtin-printf");
         clang.args(language.flags(self.gpu)).arg("-idirafter").arg(&self.include);
         clang.arg("--end-no-unused-arguments");
         clang

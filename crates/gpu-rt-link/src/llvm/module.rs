@@ -121,6 +121,24 @@ impl Module {
         }
     }
 
+    /// Changes a module flag, if it has the number `from`.
+    pub fn change_flag(self, name: &str, from: u64, to: u64) {
+        const LIST: &std::ffi::CStr = c"llvm.module.flags";
+        let mut flags = vec![
+            Value(null_mut());
+            llvm!(LLVMGetNamedMetadataNumOperands(self.0, LIST.as_ptr())) as usize
+        ];
+        llvm!(LLVMGetNamedMetadataOperands(self.0, LIST.as_ptr(), flags.as_mut_ptr().cast()));
+        let context = self.context();
+        let key = llvm!(LLVMMDStringInContext2(context.0, name.as_ptr().cast(), name.len()));
+        let [from, to] = [from, to].map(|number| context.integer(32).number(number));
+        for flag in flags.into_iter().filter(|flag| flag.operands().count() == 3) {
+            if llvm!(LLVMValueAsMetadata(flag.operand(1).0)) == key && flag.operand(2) == from {
+                llvm!(LLVMReplaceMDNodeOperandWith(flag.0, 2, llvm!(LLVMValueAsMetadata(to.0))));
+            }
+        }
+    }
+
     /// Reads the body of a function of a lazy module. The C API has no direct way, but a pass
     /// manager does so before it runs its passes, even none.
     pub fn read_body(self, function: Value) {

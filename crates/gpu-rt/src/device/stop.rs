@@ -71,6 +71,10 @@ pub fn begin(reason: Stop, status: i32) -> bool {
         status::reopen();
     }
     status::record(status);
+    if finishing && linked::has_handles() {
+        // As in glibc, an `exit` in a handler of `quick_exit` changes to the usual list.
+        STATE.stop.fetch_and(!Stop::QUICK.bits(), Ordering::Relaxed);
+    }
     mark(reason);
     // A library's other kernels may be running on other streams.
     let alone = finishing || (!linked::is_library() && thread::count() == 1);

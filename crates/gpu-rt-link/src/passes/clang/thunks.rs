@@ -63,7 +63,16 @@ pub fn make(program: &mut Program) -> Result<()> {
             call.set_operand(0, thunk);
             call
         };
-        objects.extend(describe(destructor, object).map(|object| (site, object)));
+        if let Some(variable) = variable_of(destructor, object) {
+            let is_constant = variable.ty().space() == Some(space::CONSTANT);
+            // clang takes any object with a destructor for writable. Those that are have moved.
+            if is_constant {
+                variable.set_read_only(true);
+            }
+            let space = if is_constant { Space::Constant } else { Space::Global };
+            objects
+                .insert(site, Object { name: demangled(&variable.name()), space, destroyed: true });
+        }
     }
 
     let functions = program.entry_functions();
@@ -104,19 +113,10 @@ fn blocks_in_loops(function: Value) -> FxHashSet<Value> {
     kosaraju_scc(&graph).into_iter().filter(is_loop).flatten().collect()
 }
 
-fn describe(destructor: Value, object: Value) -> Option<Object> {
+/// An array shows only in its destructor.
+fn variable_of(destructor: Value, object: Value) -> Option<Value> {
     let in_destructor = destructor.instructions().flat_map(Value::operands);
-    let variable = [object]
-        .into_iter()
-        .chain(in_destructor)
-        .map(Value::base)
-        .find(|base| base.is_variable())?;
-    let space = if variable.ty().space() == Some(space::CONSTANT) {
-        Space::Constant
-    } else {
-        Space::Global
-    };
-    Some(Object { name: demangled(&variable.name()), space, destroyed: true })
+    [object].into_iter().chain(in_destructor).map(Value::base).find(|base| base.is_variable())
 }
 
 /// Moves the objects that `function` builds to `built`.

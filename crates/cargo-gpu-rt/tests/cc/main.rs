@@ -1,0 +1,10 @@
+//! `cargo gpu-rt cc`, end to end. The programs that only need to run are in `device-tests/c`.
+
+mod archives;
+mod bitcode;
+mod build_systems;
+mod driver;
+mod generator;
+mod glibc;
+mod spaces;
+mod support;
