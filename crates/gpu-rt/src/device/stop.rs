@@ -57,7 +57,7 @@ pub fn pause(nanoseconds: u32) {
 #[optimize(size)]
 pub fn wait_for_holder(in_earlier_epoch: bool) {
     if in_earlier_epoch || flags().contains(Stop::FINISHING) {
-        panic!("a lock was abandoned: the thread that held it has exited or panicked");
+        crate::sync::abandoned();
     }
     pause(50);
 }

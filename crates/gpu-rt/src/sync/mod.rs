@@ -14,6 +14,11 @@ pub(crate) mod once_flag;
 pub use mutex::Mutex;
 pub use once::Once;
 
+#[inline(always)]
+pub(crate) fn abandoned() -> ! {
+    panic!("a lock was abandoned: the thread that held it has exited or panicked")
+}
+
 /// Waits until every thread of the block is here. Each then sees the others' earlier writes.
 ///
 /// # Safety

@@ -1,9 +1,14 @@
+use super::abandoned;
 use crate::atomic::{AtomicU32, Ordering};
 use crate::sys;
 use core::fmt;
+use core::mem::ManuallyDrop;
 use spin::mutex::SpinMutex;
 
 /// Gives one thread at a time access to a value.
+///
+/// A thread that ends while it holds the lock does not unwind, and may leave the value half changed.
+/// That value is out of reach for good, and is not dropped.
 ///
 /// ```
 /// static TOTAL: gpu_rt::sync::Mutex<u64> = gpu_rt::sync::Mutex::new(0);
@@ -11,28 +16,68 @@ use spin::mutex::SpinMutex;
 /// let before = TOTAL.lock(|total| core::mem::replace(total, *total + 1));
 /// assert!(before < gpu_rt::thread::count());
 /// ```
-#[derive(Default)]
-pub struct Mutex<T: ?Sized> {
+pub struct Mutex<T> {
     /// One more than the holder's epoch, or 0. An old one means that the holder has ended.
     held_in: AtomicU32,
-    value: SpinMutex<T>,
+    value: SpinMutex<Value<T>>,
+}
+
+/// The variants differ only in their tag. A `Drop` that looked at the lock would give every
+/// `Mutex` a destructor, even around a number.
+#[repr(u8)]
+enum Value<T> {
+    Whole(T) = 0,
+    #[expect(dead_code, reason = "`change` writes the tag")]
+    Changing(ManuallyDrop<T>) = 1,
+}
+
+impl<T> Value<T> {
+    /// With `&mut self`, the compiler could assume that no destructor sees the tag meanwhile.
+    ///
+    /// # Safety
+    ///
+    /// The value must be whole, and in no other use.
+    #[inline(always)]
+    unsafe fn change<R>(this: *mut Self, work: impl FnOnce(&mut T) -> R) -> R {
+        /// On the host a panic unwinds, which leaves the value fit to drop.
+        struct Restore(*mut u8);
+
+        impl Drop for Restore {
+            #[inline(always)]
+            fn drop(&mut self) {
+                // SAFETY: it points to the tag.
+                unsafe { self.0.write(0) }
+            }
+        }
+
+        let tag = Restore(this.cast());
+        // SAFETY: the tag comes first, and the field has the same place in both variants.
+        unsafe {
+            tag.0.write(1);
+            let Self::Changing(ref mut value) = *this else { core::hint::unreachable_unchecked() };
+            work(value)
+        }
+    }
 }
 
 impl<T> Mutex<T> {
     /// An unlocked mutex around `value`.
     #[inline]
     pub const fn new(value: T) -> Self {
-        Self { held_in: AtomicU32::new(0), value: SpinMutex::new(value) }
+        Self { held_in: AtomicU32::new(0), value: SpinMutex::new(Value::Whole(value)) }
     }
 
     /// The value.
+    ///
+    /// # Panics
+    ///
+    /// As [`lock`](Self::lock) does.
     #[inline]
     pub fn into_inner(self) -> T {
-        self.value.into_inner()
+        let Value::Whole(value) = self.value.into_inner() else { abandoned() };
+        value
     }
-}
 
-impl<T: ?Sized> Mutex<T> {
     /// Waits for the lock, and holds it while `work` runs.
     ///
     /// # Panics
@@ -54,7 +99,8 @@ impl<T: ?Sized> Mutex<T> {
                 return false;
             };
             self.held_in.store(now, Ordering::Relaxed);
-            result = work.take().map(|work| work(&mut value));
+            // SAFETY: a holder that leaves the value changing never unlocks it.
+            result = work.take().map(|work| unsafe { Value::change(&raw mut *value, work) });
             self.held_in.store(0, Ordering::Relaxed);
             true
         });
@@ -63,13 +109,24 @@ impl<T: ?Sized> Mutex<T> {
     }
 
     /// The value, which no other thread can be using.
+    ///
+    /// # Panics
+    ///
+    /// As [`lock`](Self::lock) does.
     #[inline]
     pub fn get_mut(&mut self) -> &mut T {
-        self.value.get_mut()
+        let Value::Whole(value) = self.value.get_mut() else { abandoned() };
+        value
     }
 }
 
-impl<T: ?Sized> fmt::Debug for Mutex<T> {
+impl<T: Default> Default for Mutex<T> {
+    fn default() -> Self {
+        Self::new(T::default())
+    }
+}
+
+impl<T> fmt::Debug for Mutex<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Mutex").field("locked", &self.value.is_locked()).finish_non_exhaustive()
     }
