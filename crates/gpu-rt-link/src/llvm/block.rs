@@ -49,6 +49,25 @@ impl Value {
             .map(move |index| Self::from_block(llvm!(LLVMGetSuccessor(end, index))))
     }
 
+    /// One for each way into a block.
+    pub fn predecessors(self) -> impl Iterator<Item = Self> {
+        self.users().filter(|user| user.is_instruction()).map(Self::block)
+    }
+
+    /// Tells a block's phis that what came from `old` now comes from `new`, or not at all.
+    pub fn replace_predecessor(self, old: Self, new: Option<Self>) {
+        let phis = self.contents().take_while(|phi| phi.opcode() == Some(Opcode::LLVMPHI));
+        for phi in Vec::from_iter(phis) {
+            let rebuilt = Builder::before(phi).phi(phi.ty());
+            for (value, from) in phi.incoming() {
+                if let Some(from) = if from == old { new } else { Some(from) } {
+                    rebuilt.add_incoming(value, from);
+                }
+            }
+            phi.replace_instruction(rebuilt);
+        }
+    }
+
     /// Moves a block to the end of `function`.
     pub fn move_to(self, function: Self) {
         llvm!(LLVMRemoveBasicBlockFromParent(self.as_block()));

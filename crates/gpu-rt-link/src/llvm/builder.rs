@@ -52,6 +52,13 @@ impl Builder {
         llvm!(LLVMInsertIntoBuilder(self.0, instruction.0));
     }
 
+    /// A copy of an instruction of this function.
+    pub fn duplicate(&self, instruction: Value) -> Value {
+        let copy = Value(llvm!(LLVMInstructionClone(instruction.0)));
+        llvm!(LLVMInsertIntoBuilder(self.0, copy.0));
+        copy
+    }
+
     pub fn jump(&self, block: Value) {
         llvm!(LLVMBuildBr(self.0, block.as_block()));
     }
@@ -162,9 +169,8 @@ impl Builder {
 
     /// A copy of another function's instruction, with new operands and no source line.
     pub fn copy(&self, instruction: Value, operands: &[Value]) -> Value {
-        let copy = Value(llvm!(LLVMInstructionClone(instruction.0)));
+        let copy = self.duplicate(instruction);
         (0..).zip(operands).for_each(|(index, &operand)| copy.set_operand(index, operand));
-        llvm!(LLVMInsertIntoBuilder(self.0, copy.0));
         llvm!(LLVMInstructionSetDebugLoc(copy.0, null_mut()));
         copy
     }

@@ -1,6 +1,6 @@
 //! Calls and atomics.
 
-use super::{AtomicOperation, Opcode, Ordering, Type, Value};
+use super::{AtomicOperation, Opcode, Ordering, Type, Value, ValueKind};
 use std::ptr::null_mut;
 
 impl Value {
@@ -31,6 +31,21 @@ impl Value {
             self.replace_uses(by);
         }
         self.erase();
+    }
+
+    pub fn replace_operands(self, by: impl Fn(Self) -> Self) {
+        (0..).zip(self.operands()).for_each(|(index, old)| self.set_operand(index, by(old)));
+    }
+
+    /// Whether a callee is a pointer, and not a function or assembly.
+    pub fn is_computed(self) -> bool {
+        !self.is_function() && self.kind() != ValueKind::LLVMInlineAsmValueKind
+    }
+
+    /// The address, if this is a volatile load.
+    pub fn volatile_source(self) -> Option<Self> {
+        (self.opcode() == Some(Opcode::LLVMLoad) && llvm!(LLVMGetVolatile(self.0)) != 0)
+            .then(|| self.operand(0))
     }
 
     /// The address, if this is an atomic access.

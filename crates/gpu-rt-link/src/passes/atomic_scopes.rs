@@ -7,7 +7,7 @@ use anyhow::Result;
 use gpu_rt_abi::Vendor;
 
 /// The section of the runtime's statics, which the host touches only between kernels.
-const DEVICE_ONLY: &str = ".bss.gpu_rt";
+pub const DEVICE_ONLY: &str = ".bss.gpu_rt";
 
 /// LLVM's names for the scopes of a block and of the device.
 pub fn names(vendor: Vendor) -> [&'static str; 2] {

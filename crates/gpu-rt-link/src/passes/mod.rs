@@ -11,6 +11,7 @@ mod constant;
 pub mod cycles;
 mod direct_calls;
 mod dynamic_stack;
+mod endings;
 mod exports;
 mod host_address;
 mod library_calls;
@@ -22,6 +23,7 @@ mod signatures;
 mod target;
 mod thread_scope;
 mod undefined;
+mod waits;
 
 use crate::Level;
 use crate::llvm::Value;
@@ -68,6 +70,9 @@ pub fn run(program: &mut Program) -> Result<()> {
     undefined::refuse(program)?;
     target::allow_multiplication(program);
     constant::check_size(program)?;
+    if !nvidia {
+        endings::rejoin(program)?;
+    }
     atomic_scopes::narrow(program)?;
     byte_atomics::pad_variables(program);
     if nvidia {

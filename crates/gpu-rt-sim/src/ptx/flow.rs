@@ -54,8 +54,9 @@ fn postorder(graph: &Graph, root: usize, seen: &mut [bool]) -> Vec<usize> {
     order
 }
 
-/// The blocks at which paths end, most important first: the return, and then the rest by their
-/// distance from the entry, since a failed check is closer to it than the work that it guards.
+/// The blocks at which paths end, most important first: the return, those that lead to a loop, and
+/// the rest. Of two alike the further from the entry wins, since a failed check is closer to it than
+/// the work that it guards.
 fn ends(successors: &Graph) -> impl Iterator<Item = usize> {
     let mut order = postorder(successors, 0, &mut vec![false; successors.len()]);
     let (mut depth, mut done) = (vec![0; successors.len()], vec![false; successors.len()]);
@@ -65,7 +66,11 @@ fn ends(successors: &Graph) -> impl Iterator<Item = usize> {
             depth[next] = depth[next].max(depth[block] + 1);
         }
     }
-    order.sort_by_key(|&block| std::cmp::Reverse(depth[block]));
+    let mut loops = vec![true; successors.len()];
+    for &block in &order {
+        loops[block] = successors[block].iter().any(|&next| loops[next]);
+    }
+    order.sort_by_key(|&block| std::cmp::Reverse((loops[block], depth[block])));
     std::iter::once(successors.len() - 1).chain(order)
 }
 

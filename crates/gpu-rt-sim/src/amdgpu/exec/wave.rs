@@ -120,7 +120,8 @@ impl Wave {
         if !turn.barriers.same_site(0, op.address.into()) {
             return self.fail_wave(FaultKind::DivergentBarrier);
         }
-        if self.threads & !exec != self.absent {
+        // `s_barrier` ignores the mask, so LLVM need not restore one that an `if` has left empty.
+        if exec != 0 && self.threads & !exec != self.absent {
             self.absent = self.threads & !exec;
             self.missed = Some(MissedBarrier { op: index, calls: self.calls.clone() });
         }
