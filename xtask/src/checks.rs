@@ -10,9 +10,10 @@ const HOST_EXAMPLE: &str = "examples/checksum";
 
 pub fn test(shell: &Shell) -> Result<()> {
     setup::test_tools(shell)?;
-    setup::tool(shell, Profile::Debug)?;
+    let tool = setup::tool(shell, Profile::Debug)?;
     cmd!(shell, "cargo test --workspace --no-fail-fast").run()?;
-    suite::run(shell, &Selection::default())
+    let jobs = suite::run(shell, &Selection::default())?;
+    crate::stress::short(shell, &tool, &jobs)
 }
 
 pub fn lint(shell: &Shell) -> Result<()> {

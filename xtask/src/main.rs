@@ -6,6 +6,7 @@ mod checks;
 mod glibc;
 mod install_check;
 mod setup;
+mod stress;
 mod suite;
 
 use anyhow::Result;
@@ -26,6 +27,7 @@ enum Task {
     InstallCheck,
     Glibc(glibc::Glibc),
     Suite(suite::Selection),
+    Stress(stress::Stress),
     Bundle(bundle::Bundle),
 }
 
@@ -38,7 +40,8 @@ fn main() -> Result<()> {
         Task::Lint => checks::lint(shell),
         Task::InstallCheck => install_check::run(shell),
         Task::Glibc(glibc) => glibc.run(shell),
-        Task::Suite(selection) => suite::run(shell, &selection),
+        Task::Suite(selection) => suite::run(shell, &selection).map(drop),
+        Task::Stress(stress) => stress.run(shell),
         Task::Bundle(bundle) => bundle.run(shell),
     }
 }

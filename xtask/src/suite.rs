@@ -50,7 +50,8 @@ impl Variant<'_> {
     }
 }
 
-pub fn run(shell: &Shell, selection: &Selection) -> Result<()> {
+/// Gives the runs that it has checked.
+pub fn run(shell: &Shell, selection: &Selection) -> Result<Vec<Job>> {
     setup::test_tools(shell)?;
     let tool = setup::tool(shell, Profile::Debug)?;
     let jobs = build(shell, &tool, selection)?;
@@ -66,7 +67,8 @@ pub fn run(shell: &Shell, selection: &Selection) -> Result<()> {
     images.dedup_by_key(|job| &job.image);
     let path = shell.var_os("PATH").unwrap_or_default();
     let check = |job: &&Job| check_image(job, &path).with_context(|| job.name.clone());
-    ran.and(if images.is_empty() { Ok(()) } else { check_all("image checks", &images, check) })
+    ran.and(if images.is_empty() { Ok(()) } else { check_all("image checks", &images, check) })?;
+    Ok(jobs)
 }
 
 /// Builds the selected cases, and gives their runs.
