@@ -33,6 +33,9 @@ pub mod ring;
 mod select;
 mod wait;
 
+// `ring` names its atomics by this path, so that a model checker can supply its own.
+use std::sync::atomic;
+
 pub use channel::Memory;
 pub use device::{Device, Stats};
 pub use error::{Error, Result};

@@ -4,12 +4,12 @@
 //! masked, and each call does a bounded amount of work.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use gpu_rt_abi::output::{Header, LOG_WORDS, MAX_RECORD_BYTES, MAX_WHOLE_PRINT_BYTES, Stream};
 
 use crate::Output;
+use crate::atomic::AtomicU64;
 use crate::limits::UNFINISHED_PRINT_BYTES;
 
 /// How many words are read between two reports to the device.

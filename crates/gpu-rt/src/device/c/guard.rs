@@ -31,18 +31,18 @@ fn claim(guard: &OnceFlag) -> bool {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn __gpu_rt_guard_turn(previous: u32) -> u32 {
+pub extern "C" fn __gpu_rt_guard_turn(previous: u32) -> u32 {
     wave::choose_lane(previous + 1)
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn __gpu_rt_guard_try(guard: &OnceFlag, turn: u32) -> bool {
+pub extern "C" fn __gpu_rt_guard_try(guard: &OnceFlag, turn: u32) -> bool {
     turn == arch::lane_index() && claim(guard)
 }
 
 /// Whether the caller is through with the guard.
 #[unsafe(no_mangle)]
-extern "C" fn __gpu_rt_guard_rejoin(guard: &OnceFlag, won: u32) -> bool {
+pub extern "C" fn __gpu_rt_guard_rejoin(guard: &OnceFlag, won: u32) -> bool {
     arch::reconverge();
     guard.is_done() | (won != 0)
 }
