@@ -72,7 +72,8 @@ impl New {
             fs::write(folder.join(file), text)?;
         }
         runtime::Variant::default().write_source(&folder.join(RUNTIME))?;
-        fs::remove_file(folder.join(RUNTIME).join("Cargo.lock"))?;
+        // The first build keeps from it the versions that the runtime was tested with.
+        fs::rename(folder.join(RUNTIME).join("Cargo.lock"), folder.join("Cargo.lock"))?;
         Ok(name)
     }
 }

@@ -15,6 +15,7 @@ pub struct Compiled {
     pub gpu: String,
     pub cubin: Vec<u8>,
     log: String,
+    dynamic_stack: bool,
 }
 
 pub fn compile(image: &Image) -> Result<Compiled> {
@@ -28,24 +29,29 @@ pub fn compile(image: &Image) -> Result<Compiled> {
         .with_context(|| format!("registers and stack need ptxas on PATH; {REMEDY}"))?;
     let log = String::from_utf8_lossy(&[output.stderr, output.stdout].concat()).into_owned();
     ensure!(output.status.success(), "ptxas refused the image: {}", log.trim());
-    Ok(Compiled { gpu: gpu.into(), cubin: fs::read(folder.path().join("image.cubin"))?, log })
+    Ok(Compiled {
+        gpu: gpu.into(),
+        cubin: fs::read(folder.path().join("image.cubin"))?,
+        log,
+        dynamic_stack: image.has_dynamic_stack(),
+    })
 }
 
 impl Compiled {
     pub fn resources(&self, kernel: &str) -> Option<Resources> {
-        let (_, log) = self.log.split_once(&format!("Compiling entry function '{kernel}'"))?;
+        let mut entries = self.log.split("Compiling entry function ");
+        let log = entries.find(|entry| entry.starts_with(&format!("'{kernel}'")))?;
         // The kernel's own lines end with this one, and those of its callees follow.
-        let (own, used) = log.split_once(": Used ")?;
-        let used = used.lines().next()?;
+        let (own, rest) = log.split_once(": Used ")?;
+        let (used, callees) = rest.split_once('\n')?;
         let before = |text: &str, unit| text.split_once(unit)?.0.rsplit(' ').next()?.parse().ok();
         let stack = before(used, " bytes cumulative stack").or(before(own, " bytes stack frame"));
         Some(Resources {
             registers: before(used, " registers")?,
             scalar_registers: None,
             stack_bytes: stack?,
-            dynamic_stack: self
-                .log
-                .contains(&format!("'{kernel}' cannot be statically determined")),
+            // ptxas does not say which kernels recurse, but one that calls nothing cannot.
+            dynamic_stack: self.dynamic_stack && callees.contains("Function properties"),
             shared_bytes: before(used, " bytes smem").unwrap_or(0),
         })
     }

@@ -29,7 +29,10 @@ impl Display for Report<'_> {
         writeln!(f, "\nkernels:\n  registers  scalar    stack   shared  name")?;
         self.kernels.iter().try_for_each(|kernel| writeln!(f, "{kernel}"))?;
         if self.kernels.iter().any(|kernel| kernel.dynamic_stack == Some(true)) {
-            writeln!(f, "  + the compiler cannot size the whole stack, so `--stack` does")?;
+            writeln!(
+                f,
+                "  + it may need more, through recursion or indirect calls; `--stack` sets the size"
+            )?;
         }
         let Some(runtime) = &self.runtime else { return Ok(()) };
         steps(f, "constructors", &runtime.constructors)?;

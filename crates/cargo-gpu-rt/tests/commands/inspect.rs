@@ -56,7 +56,7 @@ fn it_lists_steps_in_running_order_and_measures_kernels() {
 
         let kernel = &found["kernels"][0];
         let number = |key| kernel[key].as_u64().unwrap();
-        assert_eq!(kernel["name"], "_start");
+        assert_eq!((&kernel["name"], &kernel["dynamic_stack"]), (&json!("_start"), &json!(true)));
         assert!(number("stack_bytes") > 256, "a print's buffer is on the stack: {kernel}");
         assert!((8..=512).contains(&number("registers")), "{kernel}");
         assert!((1000..1100).contains(&number("shared_bytes")), "{kernel}");
@@ -68,7 +68,7 @@ fn it_lists_steps_in_running_order_and_measures_kernels() {
 #[test]
 fn ptx_is_listed_without_ptxas_and_without_gpu_rt() {
     let ptx = "\u{feff}.version 7.8\r\n.target sm_70\r\n.address_size 64\r\n// .entry no\r\n\
-               .func again() { call again; st.u8 [1], 1; ret; }\r\n\
+               .func again() { call again; membar.gl; ret; }\r\n\
                .visible .entry one() { call again; ret; }\r\n.visible .entry two() { ret; }\r\n";
     let folder = folder_with(&[("plain.ptx", ptx)]);
     let image = folder.path().join("plain.ptx");

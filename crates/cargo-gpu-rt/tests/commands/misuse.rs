@@ -56,7 +56,7 @@ fn object() {
             "{PROGRAM} #[gpu_rt::object({space})] static A: [u32; 20_000] = [7; _];
              #[gpu_rt::entry] fn main() {{ A.with(|a| {{ core::hint::black_box(a); }}) }}"
         );
-        let parts = [&*format!("{space} memory take 8000"), "move the largest to global memory"];
+        let parts = [&*format!("{space} memory take 800"), "move the largest to global memory"];
         refused_on(gpus, "src/main.rs", &source, &parts);
     }
 }

@@ -133,7 +133,7 @@ impl Image {
     }
 
     /// Whether the host must choose the stack size.
-    pub(crate) fn has_dynamic_stack(&self) -> bool {
+    pub fn has_dynamic_stack(&self) -> bool {
         match (&self.manifest, self.vendor) {
             (Some(manifest), _) => manifest.dynamic_stack,
             (None, Vendor::Nvidia) => ptx::defines_functions(&self.bytes),

@@ -27,6 +27,7 @@ fn main() {
     let mut numbers = Vec::from_iter((0..3000u32).filter(|n| n % 3 != 0).map(|n| n * 7919 % 1009));
     numbers.truncate(100);
     numbers.shrink_to_fit();
+    // With straight-line strength reduction, LLVM miscompiles this.
     numbers.sort();
     let mut queue = VecDeque::from(numbers);
     queue.rotate_left(50);
