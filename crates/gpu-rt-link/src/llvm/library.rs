@@ -48,7 +48,7 @@ fn look_up(name: &str) -> *mut c_void {
 }
 
 /// A command line that keeps LLVM 22 from code that it is known to get wrong.
-const OPTIONS: [&CStr; 4] = [
+const OPTIONS: [&CStr; 5] = [
     c"gpu-rt",
     // Both back ends run straight-line strength reduction, which forgets that an index can wrap
     // before it is extended (llvm#204278). It miscompiles `slice::sort`.
@@ -58,6 +58,9 @@ const OPTIONS: [&CStr; 4] = [
     c"-wwm-regalloc=basic",
     // A 24-bit product drops its operands' masks, and can then become a 32-bit multiply-add.
     c"-amdgpu-codegenprepare-mul24=0",
+    // Without the instruction that turns a loop's lanes on again, a copy that the register
+    // allocator puts after the loop runs on no lane.
+    c"-amdgpu-remove-redundant-endcf=0",
 ];
 
 /// Loads the library, once for the process.
