@@ -10,6 +10,8 @@ pub const SPLIT_START: &str = "__gpu_rt_split_start";
 pub const REGISTER_STATIC: &str = "__gpu_rt_register_static";
 pub const CXA_ATEXIT: &str = "__cxa_atexit";
 pub const GUARD_ACQUIRE: &str = "__cxa_guard_acquire";
+/// How the name starts of the thunk for one of clang's objects.
+pub const THUNK: &str = "__gpu_rt_destroy_";
 pub const DSO_HANDLE: &str = "__dso_handle";
 /// How the name starts of clang's function that builds one static object.
 pub const VARIABLE_INITIALISER: &str = "__cxx_global_var_init";

@@ -86,9 +86,19 @@ impl Value {
     /// Adds metadata without content, such as `invariant.load`.
     pub fn mark(self, name: &str) {
         let context = self.context().0;
-        let kind =
-            llvm!(LLVMGetMDKindIDInContext(context, name.as_ptr().cast(), name.len() as u32));
         let empty = llvm!(LLVMMDNodeInContext2(context, null_mut(), 0));
-        llvm!(LLVMSetMetadata(self.0, kind, llvm!(LLVMMetadataAsValue(context, empty))));
+        llvm!(LLVMSetMetadata(
+            self.0,
+            self.metadata_kind(name),
+            llvm!(LLVMMetadataAsValue(context, empty))
+        ));
+    }
+
+    pub fn unmark(self, name: &str) {
+        llvm!(LLVMSetMetadata(self.0, self.metadata_kind(name), null_mut()));
+    }
+
+    fn metadata_kind(self, name: &str) -> u32 {
+        llvm!(LLVMGetMDKindIDInContext(self.context().0, name.as_ptr().cast(), name.len() as u32))
     }
 }

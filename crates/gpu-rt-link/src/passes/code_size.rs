@@ -6,6 +6,7 @@
 
 use crate::Level;
 use crate::llvm::Value;
+use crate::names::{THUNK, class_of_destructor};
 use crate::program::Program;
 use anyhow::Result;
 
@@ -56,4 +57,34 @@ pub fn merge_equal_functions(program: &Program) -> Result<()> {
         kernel.set_text_attribute("gpu-rt-kernel", &kernel.name());
     }
     program.run("mergefunc")
+}
+
+/// Has the thunks of clang's objects call one copy of a destructor, where each would get its own.
+pub fn share_destructors(program: &Program) -> Result<()> {
+    /// Unoptimised instructions, of which an empty destructor has five.
+    const LARGER_THAN_A_CALL: usize = 8;
+
+    let is_thunk = |function: Value| function.name().starts_with(THUNK);
+    let destructors = || {
+        program
+            .module
+            .functions()
+            .filter(|function| class_of_destructor(&function.name()).is_some())
+    };
+    if program.module.functions().filter(|&function| is_thunk(function)).nth(1).is_none() {
+        return Ok(());
+    }
+    // These hints name the class, and so make the instances of a template differ.
+    destructors().flat_map(Value::instructions).for_each(|instruction| instruction.unmark("tbaa"));
+    merge_equal_functions(program)?;
+    for destructor in
+        destructors().filter(|function| function.instructions().nth(LARGER_THAN_A_CALL).is_some())
+    {
+        let calls =
+            Vec::from_iter(destructor.calls().into_iter().filter(|call| is_thunk(call.function())));
+        if calls.len() > 1 {
+            calls.into_iter().for_each(|call| call.add_attribute("noinline"));
+        }
+    }
+    Ok(())
 }

@@ -56,6 +56,7 @@ pub fn run(program: &mut Program) -> Result<()> {
         Level::MinimumSize => "Oz",
     };
     let open = questions::answer_early(program)?;
+    code_size::share_destructors(program)?;
     program.run(&format!("thinlto-pre-link<{level}>"))?;
     questions::answer_the_rest(program, open)?;
     program.run("function(instcombine<no-verify-fixpoint>,simplifycfg),globaldce")?;

@@ -11,6 +11,8 @@ pub fn apply(program: &Program) {
         function.set_text_attribute("target-cpu", gpu.name());
         function.set_text_attribute("target-features", gpu.llvm_features());
         function.add_attribute("convergent");
+        // It was for clang alone, and would keep C from being inlined into Rust.
+        function.remove_text_attribute("no-builtin-printf");
         // rustc gives no function of AMDGPU this attribute.
         if function.section() == ".text.noinline" {
             function.add_attribute("noinline");

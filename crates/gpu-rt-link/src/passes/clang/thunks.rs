@@ -4,7 +4,8 @@
 use super::guards::GUARDED_INITIALISER;
 use crate::llvm::{Builder, Value, space};
 use crate::names::{
-    CXA_ATEXIT, DSO_HANDLE, REGISTER_STATIC, VARIABLE_INITIALISER, class_of_destructor, demangled,
+    CXA_ATEXIT, DSO_HANDLE, REGISTER_STATIC, THUNK, VARIABLE_INITIALISER, class_of_destructor,
+    demangled,
 };
 use crate::passes::signatures::call_adapted;
 use crate::program::Program;
@@ -94,7 +95,7 @@ fn thunk(destructor: Value, object: Value) -> Result<Value> {
     let signature = context.void().function(&[context.pointer(space::GENERIC)]);
     let mut result = Ok(destructor);
     let thunk = module.define_function(
-        &format!("__gpu_rt_destroy_{}", object.base().name()),
+        &format!("{THUNK}{}", object.base().name()),
         signature,
         |builder, _| {
             result = call_adapted(builder, destructor, &[object]);
