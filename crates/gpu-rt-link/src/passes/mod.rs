@@ -20,6 +20,7 @@ mod questions;
 mod reset;
 mod shared;
 mod signatures;
+mod stack_addresses;
 mod target;
 mod thread_scope;
 mod undefined;
@@ -76,6 +77,9 @@ pub fn run(program: &mut Program) -> Result<()> {
     }
     atomic_scopes::narrow(program)?;
     byte_atomics::pad_variables(program);
+    if !nvidia {
+        stack_addresses::hide(program);
+    }
     if nvidia {
         thread_scope::remove(program);
         atomics_on_stack::guard(program)?;
