@@ -1,4 +1,4 @@
-//! One folder that runs the device suite on a machine without Rust.
+//! One folder that runs the device suite and the GPU benchmarks on a machine without Rust.
 
 use crate::setup::{self, Profile, target};
 use crate::suite::{self, GPUS, Selection};
@@ -8,7 +8,7 @@ use xshell::{Shell, cmd};
 
 const MOST_BYTES: u64 = 40_000_000;
 
-/// Pack the device suite for a GPU machine, in target/bundle
+/// Pack the device suite and the benchmarks for a GPU machine, in target/bundle
 #[derive(clap::Args)]
 pub struct Bundle {
     /// The GPUs to build the images for; may be repeated
@@ -20,13 +20,15 @@ impl Bundle {
     pub fn run(self, shell: &Shell) -> Result<()> {
         setup::test_tools(shell)?;
         let tool = setup::tool(shell, Profile::Release)?;
-        cmd!(shell, "cargo build --release --workspace --bin run-suite").run()?;
+        cmd!(shell, "cargo build --release --workspace --bin run-suite --bin run-benchmarks")
+            .run()?;
         let folder = target().join("bundle");
         shell.remove_path(&folder)?;
         shell.create_dir(&folder)?;
-        for program in [&tool, &tool.with_file_name("run-suite")] {
-            shell.copy_file(program, &folder)?;
+        for program in ["cargo-gpu-rt", "run-suite", "run-benchmarks"] {
+            shell.copy_file(tool.with_file_name(program), &folder)?;
         }
+        crate::bench::pack(shell, &tool, &self.gpus, &folder)?;
 
         let mut jobs =
             suite::build(shell, &tool, &Selection { gpus: self.gpus, ..Selection::default() })?;
@@ -42,6 +44,7 @@ impl Bundle {
         ensure!(bytes < MOST_BYTES, "the bundle takes {bytes} bytes, and may take {MOST_BYTES}");
         println!("{}: {:.1} MB, {} runs", folder.display(), bytes as f64 / 1e6, jobs.len());
         println!("On the GPU machine, run: bundle/run-suite --device cuda (or hip)");
+        println!("and for the benchmarks: bundle/run-benchmarks --device cuda (or hip)");
         Ok(())
     }
 }

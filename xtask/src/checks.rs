@@ -1,5 +1,6 @@
 //! What CI runs.
 
+use crate::bench::Bench;
 use crate::setup::{self, Profile, target};
 use crate::suite::{self, GPUS, Selection};
 use anyhow::Result;
@@ -13,7 +14,8 @@ pub fn test(shell: &Shell) -> Result<()> {
     let tool = setup::tool(shell, Profile::Debug)?;
     cmd!(shell, "cargo test --workspace --no-fail-fast").run()?;
     let jobs = suite::run(shell, &Selection::default())?;
-    crate::stress::short(shell, &tool, &jobs)
+    crate::stress::short(shell, &tool, &jobs)?;
+    Bench::checks().run(shell)
 }
 
 pub fn lint(shell: &Shell) -> Result<()> {
@@ -50,6 +52,7 @@ fn device_packages(shell: &Shell) -> Result<Vec<PathBuf>> {
         .retain(|example| !example.ends_with(HOST_EXAMPLE) && example.join("Cargo.toml").exists());
     let others = [
         "device-tests/rust",
+        "workloads/rust",
         "examples/checksum/kernels",
         "crates/cargo-gpu-rt/tests/host/programs",
     ];

@@ -1,5 +1,6 @@
 //! The project's own tasks.
 
+mod bench;
 mod bundle;
 mod cases;
 mod checks;
@@ -28,6 +29,7 @@ enum Task {
     Glibc(glibc::Glibc),
     Suite(suite::Selection),
     Stress(stress::Stress),
+    Bench(bench::Bench),
     Bundle(bundle::Bundle),
 }
 
@@ -42,6 +44,7 @@ fn main() -> Result<()> {
         Task::Glibc(glibc) => glibc.run(shell),
         Task::Suite(selection) => suite::run(shell, &selection).map(drop),
         Task::Stress(stress) => stress.run(shell),
+        Task::Bench(bench) => bench.run(shell),
         Task::Bundle(bundle) => bundle.run(shell),
     }
 }

@@ -160,10 +160,13 @@ calls! {
         give(to, stack_limit(limit)?.now()?.stack_size as usize)?
     }
     fn cuCtxSetLimit(limit: CUlimit, size: usize) {
-        if size > LARGEST_STACK {
-            return Err(Code(CUDA_ERROR_INVALID_VALUE));
+        match limit {
+            CUlimit::CU_LIMIT_PRINTF_FIFO_SIZE => current()?.idle()?.printf_bytes = size,
+            // The simulator's `malloc` has no heap of its own to size.
+            CUlimit::CU_LIMIT_MALLOC_HEAP_SIZE => drop(current()?.idle()?),
+            _ if size > LARGEST_STACK => return Err(Code(CUDA_ERROR_INVALID_VALUE)),
+            _ => stack_limit(limit)?.idle()?.stack_size = size as u32,
         }
-        stack_limit(limit)?.idle()?.stack_size = size as u32
     }
 
     fn cuStreamCreate(to: *mut CUstream, _flags: c_uint) {

@@ -15,7 +15,6 @@ use crate::broken_rule;
 
 const MEMORY_BYTES: usize = 16 << 30;
 const QUEUE_LENGTH: usize = 1024;
-const PRINTF_BYTES: usize = 1 << 20;
 const PAGE: usize = 4096;
 /// How long a call may block on a kernel that only the host can help.
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -78,6 +77,7 @@ pub struct Gpu {
 pub struct State {
     device: Device,
     pub stack_size: u32,
+    pub printf_bytes: usize,
     last_handle: Handle,
     modules: HashMap<Handle, Module>,
     kernels: HashMap<Handle, Kernel>,
@@ -96,6 +96,7 @@ impl Gpu {
         let state = State {
             device: Device::new(Config::default()),
             stack_size: Launch::default().stack_size,
+            printf_bytes: 1 << 20,
             last_handle: 0,
             modules: HashMap::new(),
             kernels: HashMap::new(),
@@ -194,7 +195,7 @@ impl State {
         started.unwrap_or_else(|error| broken_rule(format_args!("queued work failed: {error}")));
         let status = self.device.run(1);
         self.printed.extend(self.device.take_printed());
-        self.printed.drain(..self.printed.len().saturating_sub(PRINTF_BYTES));
+        self.printed.drain(..self.printed.len().saturating_sub(self.printf_bytes));
         match &status {
             Status::Done => drop(self.queue.pop_front()),
             Status::Fault(fault) => self.fault = Some(fault.clone()),

@@ -10,7 +10,8 @@
 //! - After a fault, every CUDA call in the context fails. HIP aborts the process.
 //! - The stack starts at 1 KiB. CUDA allows 512 KiB, and HIP 16 KiB.
 //! - HIP launches the kernels of kind `init` and `fini` when it loads and unloads a code object.
-//! - CUDA holds the text of `vprintf` until a synchronisation, and keeps only the last 1 MiB.
+//! - CUDA holds the text of `vprintf` until a synchronisation, and keeps only what fits its
+//!   limit, at first the last 1 MiB.
 //! - An atomic update of mapped host memory is a fault.
 //!
 //! What a real driver would punish with a hang or with stale data aborts the process, with a

@@ -30,6 +30,12 @@ pub struct Run<'a> {
     pub interrupt: Option<&'a AtomicBool>,
 }
 
+impl Run<'_> {
+    fn strings(&self) -> Strings<'_> {
+        Strings { arguments: self.arguments, environment: self.environment }
+    }
+}
+
 /// A program on a device, ready to run any number of times.
 pub struct Program {
     device: Device,
@@ -101,26 +107,44 @@ impl Program {
     /// loading it again. An error means that the program could not be launched: whatever happens
     /// to it afterwards is in the [`Outcome`].
     pub fn run(&mut self, run: &Run, output: &mut dyn Output) -> Result<Outcome> {
+        self.prepare(run)?;
+        let mut channel = self.channel.take().expect("it is prepared");
+        let outcome = self.run_with(&mut channel, run, output);
+        self.channel = Some(channel);
+        outcome
+    }
+
+    /// Allocates and loads what [`run`](Self::run) otherwise would, so that it has only to launch.
+    pub fn prepare(&mut self, run: &Run) -> Result<()> {
         run.grid.check(self.image.vendor())?;
         run.memory.check()?;
-        let strings = Strings { arguments: run.arguments, environment: run.environment };
-        let string_bytes = strings.size()?;
+        let string_bytes = run.strings().size()?;
         if !self.device.is_usable() {
             return Err(Error::Lost);
         }
         if self.needs.dynamic_stack {
             self.device.set_stack(run.memory.stack)?;
         }
-        let mut channel = self.take_channel(run.memory.heap, string_bytes)?;
-        let outcome = self.run_with(&mut channel, run, strings, output);
-        self.channel = Some(channel);
-        outcome
+        let channel = self.take_channel(run.memory.heap, string_bytes)?;
+        let address = self.channel.insert(channel).address();
+        if self.used && self.kernels.reset.is_none() {
+            self.connected = false;
+            self.kernels = Kernels::load(&mut self.device, &self.image, self.needs)?;
+            self.used = false;
+        }
+        if !self.connected {
+            self.device.connect(address)?;
+            self.connected = true;
+        }
+        Ok(())
     }
 
     fn take_channel(&mut self, heap_bytes: u64, string_bytes: usize) -> Result<Channel> {
         if let Some(mut channel) = self.channel.take() {
             if channel.suits(heap_bytes, string_bytes, self.needs.features) {
-                channel.rewind();
+                if self.used {
+                    channel.rewind();
+                }
                 return Ok(channel);
             }
             channel.close(&mut self.device);
@@ -133,19 +157,10 @@ impl Program {
         &mut self,
         channel: &mut Channel,
         run: &Run,
-        strings: Strings,
         output: &mut dyn Output,
     ) -> Result<Outcome> {
-        let arguments = channel.start(strings);
+        let arguments = channel.start(run.strings());
         let reset = self.kernels.reset.filter(|_| self.used);
-        if self.used && reset.is_none() {
-            self.connected = false;
-            self.kernels = Kernels::load(&mut self.device, &self.image, self.needs)?;
-        }
-        if !self.connected {
-            self.device.connect(channel.address())?;
-            self.connected = true;
-        }
         self.used = true;
 
         let several_threads = run.grid.thread_count() > 1;
