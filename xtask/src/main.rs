@@ -6,6 +6,7 @@ mod cases;
 mod checks;
 mod glibc;
 mod install_check;
+mod crates;
 mod setup;
 mod stress;
 mod suite;
@@ -30,6 +31,7 @@ enum Task {
     Suite(suite::Selection),
     Stress(stress::Stress),
     Bench(bench::Bench),
+    Crates(crates::Crates),
     Bundle(bundle::Bundle),
 }
 
@@ -45,6 +47,8 @@ fn main() -> Result<()> {
         Task::Suite(selection) => suite::run(shell, &selection).map(drop),
         Task::Stress(stress) => stress.run(shell),
         Task::Bench(bench) => bench.run(shell),
+        Task::Suite(selection) => suite::run(shell, &selection),
+        Task::Crates(crates) => crates.run(shell),
         Task::Bundle(bundle) => bundle.run(shell),
     }
 }

@@ -11,8 +11,7 @@ use gpu_rt_abi::manifest::Test;
 
 /// Holds the descriptions from `#[gpu_rt::tests]`. A longer name only marks a crate as one of tests.
 pub const SECTION: &str = ".gpu_rt.tests";
-/// Part of the name of rustc's harness function, which passes its list to [`LIST`].
-const HARNESS: &str = "__gpu_rt_harness";
+/// rustc's harness passes its list to this function.
 const LIST: &str = "__gpu_rt_list_tests";
 const TEST_MAIN: &str = "__gpu_rt_test_main";
 const FUNCTIONS: &str = "__gpu_rt_tests";
@@ -57,8 +56,8 @@ fn descriptions(Unit { module, .. }: &Unit) -> Option<Vec<(Test, Value)>> {
         tests.push((test, function));
     }
     if let Some(list) = module.function(LIST) {
-        let harnesses = module.functions().filter(|function| function.name().contains(HARNESS));
-        harnesses.for_each(|harness| module.read_body(harness));
+        // A call shows only once its function has been read.
+        module.functions().for_each(|function| module.read_body(function));
         let call = list.calls().pop()?;
         let count = call.operand(1).as_number()? as usize;
         if count != 0 {

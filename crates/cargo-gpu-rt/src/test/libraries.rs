@@ -24,15 +24,13 @@ const VARIANT: Variant = Variant {
 };
 
 /// For every device crate of the build.
-pub fn rustflags(toolchain: &Toolchain, vendor: Vendor) -> Result<[String; 5]> {
+pub fn rustflags(toolchain: &Toolchain, vendor: Vendor) -> Result<[String; 4]> {
     let folder = VARIANT.folder(toolchain, vendor)?;
     Ok([
         CFG.into(),
         format!("-Lall={}", folder.join(runtime::PACKAGES).display()),
         format!("-Ldependency={}", folder.display()),
         format!("-Clink-arg=--spare-runtime={}", folder.display()),
-        // The linker finds rustc's list of tests by this name.
-        r#"-Zcrate-attr=reexport_test_harness_main="__gpu_rt_harness""#.into(),
     ])
 }
 
