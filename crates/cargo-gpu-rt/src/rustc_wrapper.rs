@@ -43,11 +43,23 @@ pub fn run() -> Result<std::convert::Infallible> {
     if words.iter().any(|word| word == native_libraries::RUSTFLAG) {
         native_libraries::forward(&mut words);
     }
+    words.extend(hides_tests(&words).then(|| "-Clink-dead-code".into()));
     let next = env::var_os(NEXT).filter(|wrapper| !wrapper.is_empty());
     let mut words = next.into_iter().chain(words);
     let program = words.next().context("no compiler was named")?;
     let error = Command::new(&program).args(words).env_remove(NEXT).exec();
     Err(error).with_context(|| format!("cannot run {}", program.display()))
+}
+
+/// Under `#![no_main]`, rustc's list of tests is dead code. Keeping that costs only time, so the
+/// word anywhere in the crate's root is reason enough.
+fn hides_tests(words: &[OsString]) -> bool {
+    let has_word = |path| std::fs::read_to_string(path).is_ok_and(|text| text.contains("no_main"));
+    words.iter().any(|word| word == "--test") && crate_root(words).is_some_and(has_word)
+}
+
+fn crate_root(words: &[OsString]) -> Option<&OsString> {
+    words.iter().find(|word| word.as_encoded_bytes().ends_with(b".rs"))
 }
 
 /// For a device crate from a local path. Cargo allows only one such package of a name and version.
@@ -62,8 +74,7 @@ fn identity(words: &[OsString]) -> Option<OsString> {
     if downloaded || !has("--target") {
         return None;
     }
-    let source = words.iter().find(|word| word.as_encoded_bytes().ends_with(b".rs"))?;
-    let source = path::absolute(source).ok()?;
+    let source = path::absolute(crate_root(words)?).ok()?;
     let name = ["CARGO_PKG_NAME", "CARGO_PKG_VERSION"].map(env::var_os);
     let digest = cache::digest((name, source.strip_prefix(package).ok()?, has("--test")));
     Some(format!("metadata={digest}").into())

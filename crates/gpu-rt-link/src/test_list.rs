@@ -23,7 +23,13 @@ pub fn take(units: &[Unit]) -> Result<Option<Vec<Test>>> {
         unit.role == Role::Object
             && (unit.module.function(LIST).is_some() || unit.module.variables().any(marks))
     };
-    let Some(unit) = units.iter().find(holds_tests) else { return Ok(None) };
+    let Some(unit) = units.iter().find(holds_tests) else {
+        ensure!(
+            units.iter().all(|unit| unit.module.function(LIST).is_none()),
+            "rustc has left out its list of tests; run them with `cargo gpu-rt test`"
+        );
+        return Ok(None);
+    };
     ensure!(
         units.iter().filter(holds_tests).count() == 1,
         "the tests are in several objects; remove the setting that gives `-Ccodegen-units`"

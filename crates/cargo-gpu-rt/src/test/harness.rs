@@ -48,6 +48,8 @@ impl Harness {
         let libtest = &mut flags.libtest;
         libtest.nocapture |= flags.no_capture || from_environment;
         libtest.test_threads = Some(libtest.test_threads.unwrap_or(1).max(1));
+        // SAFETY: it sets no handler. libtest-mimic would panic once its reader has gone.
+        unsafe { libc::signal(libc::SIGPIPE, libc::SIG_DFL) };
         Self { flags, pool: Arc::default() }
     }
 

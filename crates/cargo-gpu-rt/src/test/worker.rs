@@ -172,7 +172,13 @@ impl Server {
             timeout: Some(timeout),
             interrupt: Some(self.interrupt),
         };
-        let mut outcome = program.run(&run, &mut self.replies)?;
+        let mut outcome = match program.run(&run, &mut self.replies) {
+            Ok(outcome) => outcome,
+            Err(refusal) => {
+                let stop = Stop::Cut(format!("error: {refusal}"));
+                return Ok(Ending { stop, device_usable: program.device().is_usable() });
+            }
+        };
         signals::blame_driver(&mut outcome);
         signals::pass_on();
         let stop = match (&outcome.end, outcome.failure) {

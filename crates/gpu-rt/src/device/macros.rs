@@ -99,16 +99,11 @@ macro_rules! __test {
     };
 }
 
-/// Stands for a program's `main` while its unit tests are built. Under `#![no_main]`, rustc would
-/// drop its list of them, whose function `cargo gpu-rt test` has it name.
+/// Unit tests run in place of a program's `main`, and rustc may define that name for them.
 #[doc(hidden)]
 #[macro_export]
-#[allow(clippy::crate_in_macro_def, reason = "the function is in the caller's crate")]
 macro_rules! __main_beside_tests {
     ($entry:ident, $main:item) => {
         let _ = $entry;
-        #[used]
-        #[unsafe(link_section = ".gpu_rt.tests.mark")]
-        static __GPU_RT_HARNESS: fn() = crate::__gpu_rt_harness;
     };
 }
