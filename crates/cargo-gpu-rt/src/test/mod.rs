@@ -13,7 +13,7 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::process::{Command, ExitCode};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
 use cargo_metadata::{PackageId, TargetKind};
 use gpu_rt_abi::{Gpu, status};
 use gpu_rt_host::Image;
@@ -89,9 +89,10 @@ impl TestOptions {
 impl Test {
     pub fn run(mut self) -> Result<ExitCode> {
         let cargo = &mut self.options.cargo;
-        anyhow::ensure!(
-            !cargo.has("--doc"),
-            "doctests do not run on a device; run `cargo test --doc`"
+        ensure!(!cargo.has("--doc"), "doctests do not run on a device; run `cargo test --doc`");
+        ensure!(
+            self.no_run || !cargo.has("--message-format"),
+            "`--message-format` needs `--no-run`; for the results as JSON, write `-- --format json`"
         );
         let quiet = cargo.has("--quiet") || cargo.has("-q");
         let wants_doctests = !cargo.selects_targets() && !quiet && !self.no_run;
@@ -101,42 +102,11 @@ impl Test {
 
         let project = self.options.project()?;
         self.options.settle(&project)?;
-        let (mut failed, mut doctests) = (Vec::new(), Vec::new());
-        'gpus: for &gpu in &self.options.gpu {
-            self.options.run.grid().check(gpu.vendor())?;
-            let images = self.build(&project, gpu)?;
-            doctests = Vec::from_iter(
-                images
-                    .iter()
-                    .filter(|built| built.artifact.target.doctest)
-                    .map(|built| built.artifact.target.name.clone()),
-            );
-            for built in images {
-                let title = format!("{} for {gpu}", title(&project, &built));
-                if built.path.extension() != Some(gpu.vendor().extension().as_ref()) {
-                    status_line("Not run", format_args!("{title}: it is built for the host"));
-                    continue;
-                }
-                if !quiet {
-                    let verb = if self.no_run { "Image" } else { "Running" };
-                    let here = env::current_dir()?;
-                    let path = built.path.strip_prefix(&here).unwrap_or(&built.path);
-                    status_line(verb, format_args!("{title} ({})", path.display()));
-                }
-                let options = self.options.run_options(&project, &built.artifact.package_id)?;
-                if !self.no_run && !self.passes(&harness, &built.path, &options)? {
-                    failed.push(format!("`--gpu {gpu} {}`", selection(&project, &built)));
-                    if !self.no_fail_fast {
-                        break 'gpus;
-                    }
-                }
-            }
-        }
-        for name in doctests.iter().filter(|_| wants_doctests) {
-            status_line(
-                "Doc-tests",
-                format_args!("{name}: not run; `cargo test --doc` runs them on the host"),
-            );
+        let failed = self.run_targets(&project, &harness, quiet)?;
+        let targets = project.selected_packages().into_iter().flat_map(|package| &package.targets);
+        for library in targets.filter(|target| target.doctest && wants_doctests) {
+            let advice = "not run; `cargo test --doc` runs them on the host";
+            status_line("Doc-tests", format_args!("{}: {advice}", library.name));
         }
         for target in &failed {
             eprintln!("error: test failed, to rerun pass {target}");
@@ -144,14 +114,52 @@ impl Test {
         Ok(if failed.is_empty() { ExitCode::SUCCESS } else { status::PANIC.into() })
     }
 
+    /// Gives the flags that select each target that failed.
+    fn run_targets(
+        &self,
+        project: &Project,
+        harness: &Harness,
+        quiet: bool,
+    ) -> Result<Vec<String>> {
+        let (here, mut failed) = (env::current_dir()?, Vec::new());
+        for &gpu in &self.options.gpu {
+            self.options.run.grid().check(gpu.vendor())?;
+            for built in self.build(project, gpu)? {
+                let title = format!("{} for {gpu}", title(project, &built));
+                if built.path.extension() != Some(gpu.vendor().extension().as_ref()) {
+                    status_line("Not run", format_args!("{title}: it is built for the host"));
+                    continue;
+                }
+                if !quiet {
+                    let verb = if self.no_run { "Image" } else { "Running" };
+                    let path = built.path.strip_prefix(&here).unwrap_or(&built.path);
+                    status_line(verb, format_args!("{title} ({})", path.display()));
+                }
+                let options = self.options.run_options(project, &built.artifact.package_id)?;
+                if !self.no_run && !self.passes(harness, &built.path, &options)? {
+                    failed.push(format!("`--gpu {gpu} {}`", selection(project, &built)));
+                    if !self.no_fail_fast {
+                        return Ok(failed);
+                    }
+                }
+            }
+        }
+        Ok(failed)
+    }
+
     /// In cargo's order.
     fn build(&self, project: &Project, gpu: Gpu) -> Result<Vec<Built>> {
         let mut cargo = project.cargo("test", gpu, &self.options.image)?;
-        let (artifacts, status) = build_artifacts(cargo.arg("--no-run"))?;
+        cargo.arg("--no-run");
+        let (artifacts, status) = if project.options.has("--message-format") {
+            (Vec::new(), cargo.status().context("cannot run cargo")?)
+        } else {
+            build_artifacts(&mut cargo)?
+        };
         if !status.success() {
             let advice =
                 dev_dependencies::advice(project, gpu, &self.options.image).unwrap_or_default();
-            anyhow::bail!("the build for {gpu} failed{advice}");
+            bail!("the build for {gpu} failed{advice}");
         }
         // Cargo's build of an ordinary program for integration tests is no test.
         let tests = artifacts.into_iter().filter(|artifact| artifact.profile.test);
