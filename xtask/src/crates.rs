@@ -15,7 +15,7 @@ struct Crate {
     version: &'static str,
     /// Dev-dependencies that need an operating system. They are moved, as `cargo gpu-rt test` advises.
     host_only: &'static [&'static str],
-    /// Flags that leave out the targets that need those, or an operating system.
+    /// For `cargo gpu-rt test`.
     flags: &'static str,
     /// Tests that build, and must fail for a cause that docs/testing.md gives.
     cannot_run: &'static [&'static str],
@@ -54,7 +54,7 @@ const CRATES: [Crate; 5] = [
         name: "heapless",
         version: "0.9.4",
         host_only: &[],
-        flags: "--lib --test cpass",
+        flags: "--stack 1M",
         cannot_run: &[],
     },
 ];

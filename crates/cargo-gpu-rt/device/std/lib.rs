@@ -12,6 +12,7 @@ pub mod env;
 mod float;
 pub mod io;
 mod macros;
+pub mod panic;
 pub mod path;
 pub mod prelude;
 pub mod process;
@@ -43,15 +44,6 @@ pub mod net {
 pub mod os {
     pub mod raw {
         pub use core::ffi::*;
-    }
-}
-
-pub mod panic {
-    pub use core::panic::*;
-
-    /// As with `panic = "abort"`, a panic ends the test and is not caught.
-    pub fn catch_unwind<F: FnOnce() -> R + UnwindSafe, R>(work: F) -> crate::thread::Result<R> {
-        Ok(work())
     }
 }
 

@@ -13,7 +13,7 @@ unsafe extern "Rust" {
     pub safe fn __gpu_rt_std_argument(index: usize) -> Option<&'static str>;
     pub safe fn __gpu_rt_std_variable(name: &str) -> Option<&'static str>;
     pub safe fn __gpu_rt_std_thread_count() -> u64;
-    safe fn __gpu_rt_std_panic(info: &PanicInfo<'_>) -> !;
+    pub safe fn __gpu_rt_std_panic(info: &PanicInfo<'_>) -> !;
     safe fn __gpu_rt_std_heap() -> &'static dyn GlobalAlloc;
     safe fn __gpu_rt_std_out_of_memory(wanted: usize) -> !;
 }
@@ -21,11 +21,6 @@ unsafe extern "Rust" {
 #[lang = "start"]
 fn start<T: Termination + 'static>(main: fn() -> T, _: isize, _: *const *const u8, _: u8) -> isize {
     main().report().to_i32() as isize
-}
-
-#[panic_handler]
-fn panic(info: &PanicInfo<'_>) -> ! {
-    __gpu_rt_std_panic(info)
 }
 
 #[alloc_error_handler]

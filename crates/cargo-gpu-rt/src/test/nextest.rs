@@ -40,6 +40,8 @@ impl Nextest {
             let mut cargo = project.cargo(&subcommand, gpu, &self.options.image)?;
             let (triple, runner) = (gpu.vendor().triple(), serde_json::to_string(&runner)?);
             cargo.arg(format!("--config=target.{triple}.runner={runner}"));
+            // nextest does not pass `-Z` on to `cargo metadata`.
+            cargo.env("CARGO_UNSTABLE_JSON_TARGET_SPEC", "true");
             let status =
                 cargo.arg("--").args(&self.arguments).status().context("cannot run cargo")?;
             if let Some(code @ 1..) = status.code() {

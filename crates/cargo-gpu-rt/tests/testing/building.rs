@@ -17,7 +17,7 @@ fn on_the_host(flags: &str) -> Command {
 fn the_small_std_agrees_with_the_real_one() {
     let flags = "-p plain --test small_std -- --test-threads 1";
     let expected = verdicts(&run(&mut on_the_host(flags)).expect(0, &[]));
-    assert_eq!(expected.len(), 5);
+    assert_eq!(expected.len(), 6);
     for target in [SIM_PTX, SIM_AMD] {
         assert_eq!(verdicts(&run(&mut test(target, flags)).expect(0, &[])), expected);
     }

@@ -27,7 +27,7 @@ fn a_test_that_panics_faults_or_hangs_fails_alone() {
     for target in TARGETS {
         let ran = run(&mut test(target, "-p plain --test failures --timeout 2"));
         let ran = ran.expect(101, &["to rerun pass", "-p plain --test failures"]);
-        assert_has(&ran.stdout, &["FAILED. 1 passed; 9 failed;"]);
+        assert_has(&ran.stdout, &["FAILED. 1 passed; 10 failed;"]);
         assert_eq!(verdicts(&ran).last().unwrap(), "z_passes ok");
         assert!(!ran.stdout.contains("not shown"));
         for (name, text) in [
@@ -40,6 +40,7 @@ fn a_test_that_panics_faults_or_hangs_fails_alone() {
             ("g_hang", "timed out after 2s"),
             ("h_out_of_memory", "out of memory"),
             ("i_thread", "cannot spawn a thread"),
+            ("j_catch", "`catch_unwind` does not catch this panic"),
         ] {
             assert_has(shown(&ran, name), &[text]);
         }
@@ -108,7 +109,7 @@ fn targets_share_one_worker_and_a_test_costs_two_launches() {
     // Each process starts the file afresh.
     let trace = std::fs::read_to_string(trace).unwrap();
     let count = |call| trace.lines().filter(|line| line.starts_with(call)).count();
-    let (images, tests) = (2, 10);
+    let (images, tests) = (2, 11);
     assert_eq!(count("cuModuleLoad"), images, "{trace}");
     assert_eq!(count("cuMemcpy"), images);
     assert_eq!(count("cuLaunchKernel"), 2 * tests - images);

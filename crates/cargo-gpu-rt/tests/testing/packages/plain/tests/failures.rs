@@ -57,6 +57,11 @@ fn i_thread() {
 }
 
 #[test]
+fn j_catch() {
+    assert!(std::panic::catch_unwind(|| panic!()).is_err());
+}
+
+#[test]
 fn z_passes() {
     println!("not shown");
 }

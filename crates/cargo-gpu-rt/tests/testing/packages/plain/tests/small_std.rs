@@ -72,6 +72,16 @@ fn statics() {
 }
 
 #[test]
+fn channels() {
+    let (sender, receiver) = std::sync::mpsc::channel();
+    (1..3).for_each(|number| sender.clone().send(number).unwrap());
+    drop(sender);
+    assert_eq!([(); 3].map(|()| receiver.recv().ok()), [Some(1), Some(2), None]);
+    let (sender, _) = std::sync::mpsc::channel();
+    assert_eq!(sender.send(3).unwrap_err().0, 3);
+}
+
+#[test]
 fn surroundings() -> Result<(), Box<dyn std::error::Error>> {
     assert!(std::env::var("PATH")?.contains('/') && std::env::var("NO SUCH NAME").is_err());
     assert_ne!(std::env::args().count(), 0);

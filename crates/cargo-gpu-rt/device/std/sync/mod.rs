@@ -1,5 +1,7 @@
 //! Locks for a test of one thread. On a grid, one that hands out a guard would deadlock a wave.
 
+pub mod mpsc;
+
 use crate::thread::require_one_thread;
 use core::cell::{LazyCell, OnceCell, RefCell, RefMut};
 use core::ops::Deref;
