@@ -107,7 +107,7 @@ impl Crate {
     fn fetch(&self, shell: &Shell) -> Result<PathBuf> {
         let Self { name, version, .. } = self;
         let folder = target().join(format!("crates/{name}-{version}"));
-        let user = target().join("crates/user/Cargo.toml");
+        let user = target().join(format!("crates/{name}-user/Cargo.toml"));
         let dependency = format!("{name} = {{ version = '={version}', default-features = false }}");
         let package =
             "[package]\nname = 'user'\nedition = '2024'\n[lib]\npath = 'lib.rs'\n[workspace]";
@@ -139,10 +139,9 @@ impl Crate {
 
     fn test(&self, shell: &Shell, tool: &Path, gpu: &str, profile: Profile) -> Result<String> {
         let (profile, flags) = (profile.flag(), self.flags.split_whitespace());
-        let folder = target().join("crates/target");
         let test = cmd!(
             shell,
-            "{tool} test --no-fail-fast --gpu {gpu} {profile...} {flags...} --target-dir {folder}"
+            "{tool} test --no-fail-fast --gpu {gpu} {profile...} {flags...} --target-dir target"
         );
         let output = test.ignore_status().output()?;
         let [stdout, stderr] =
