@@ -14,7 +14,7 @@ const FORMS: [(&str, &str); 4] = [
     (
         "grid",
         "write `#[grid(blocks = 4, threads = [16, 8], after = check)]`, with each option at most \
-         once, and one to three numbers for a size",
+         once, and one to three numbers above 0 for a size",
     ),
 ];
 
@@ -112,6 +112,10 @@ fn sides(size: Expr) -> Result<Tokens> {
         Expr::Array(array) => return Err(Error::new_spanned(array, "not one to three numbers")),
         one => vec![one],
     };
+    let is_zero = |side: &&Expr| matches!(side, Expr::Lit(ExprLit { lit: Lit::Int(number), .. }) if number.base10_digits() == "0");
+    if let Some(zero) = given.iter().find(is_zero) {
+        return Err(Error::new_spanned(zero, "an empty grid"));
+    }
     let sides = (0..3).map(|axis| match given.get(axis) {
         Some(side) => quote_spanned!(side.span()=> ::gpu_rt::__private::grid_side(#side)),
         None => quote!(1),

@@ -2,7 +2,7 @@
 
 use crate::test_options::{self, Options};
 use crate::{Tokens, signature};
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use std::sync::atomic::{AtomicBool, Ordering};
 use syn::spanned::Spanned;
 use syn::{Error, Item, ItemFn, ItemMod, Result, parse_quote};
@@ -86,15 +86,14 @@ pub fn test(options: Tokens, item: Tokens) -> Result<Tokens> {
     }
 
     let name = &function.sig.ident;
-    let status =
-        |call: Tokens, span| quote_spanned!(span=> ::gpu_rt::__private::TestResult::status(#call));
+    let status_of = |function: &dyn ToTokens, span| quote_spanned!(span=> ::gpu_rt::__private::TestResult::status(#function()));
     let mut body = if signature::never_returns(&function.sig) {
         quote!(#name())
     } else {
-        status(quote!(#name()), function.sig.output.span())
+        status_of(name, function.sig.output.span())
     };
     if let Some(after) = after {
-        let check = status(quote_spanned!(after.span()=> #after()), after.span());
+        let check = status_of(&after, after.span());
         body = quote! {
             let status = #body;
             let checked = if ::gpu_rt::__private::is_last_in_test() { #check } else { 0 };

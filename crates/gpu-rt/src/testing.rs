@@ -19,7 +19,7 @@ impl<T: Termination> TestResult for T {
     }
 }
 
-/// Refuses an empty grid while compiling.
+/// Refuses a constant of 0, which the linker would take for a test without a grid.
 pub const fn grid_side(side: u32) -> u32 {
     assert!(side != 0, "a grid cannot be empty; write at least 1 for `blocks` and `threads`");
     side

@@ -36,6 +36,10 @@ mod tests {
     #[test]
     #[grid(after = "check")]
     fn function_as_text() {}
+
+    #[test]
+    #[grid(blocks = 0)]
+    fn empty_grid() {}
 }
 
 fn main() {}

@@ -8,10 +8,6 @@ mod tests {
     #[test]
     #[grid(after = returns_a_truth)]
     fn check_returns_a_truth() {}
-
-    #[test]
-    #[grid(blocks = 0)]
-    fn empty_grid() {}
 }
 
 fn main() {}
