@@ -47,7 +47,6 @@ fn main() -> Result<()> {
         Task::Suite(selection) => suite::run(shell, &selection).map(drop),
         Task::Stress(stress) => stress.run(shell),
         Task::Bench(bench) => bench.run(shell),
-        Task::Suite(selection) => suite::run(shell, &selection),
         Task::Crates(crates) => crates.run(shell),
         Task::Bundle(bundle) => bundle.run(shell),
     }
