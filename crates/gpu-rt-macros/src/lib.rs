@@ -4,6 +4,7 @@ mod array;
 mod function;
 mod kernel;
 mod object;
+mod precedence;
 mod signature;
 mod test_options;
 mod tests;
@@ -171,5 +172,6 @@ fn expand(
     options: TokenStream,
     item: TokenStream,
 ) -> TokenStream {
-    attribute(options.into(), item.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+    let [options, item] = [options, item].map(|tokens| precedence::keep(tokens.into()));
+    attribute(options, item).unwrap_or_else(syn::Error::into_compile_error).into()
 }
