@@ -142,6 +142,11 @@ impl Builder {
         Value(llvm!(LLVMBuildLoad2(self.0, ty.0, address.0, UNNAMED)))
     }
 
+    pub fn are_equal(&self, left: Value, right: Value) -> Value {
+        let equal = llvm_sys::LLVMIntPredicate::LLVMIntEQ;
+        Value(llvm!(LLVMBuildICmp(self.0, equal, left.0, right.0, UNNAMED)))
+    }
+
     pub fn negate(&self, value: Value) -> Value {
         Value(llvm!(LLVMBuildNeg(self.0, value.0, UNNAMED)))
     }

@@ -15,6 +15,13 @@ impl Value {
             .then(|| Self(llvm!(LLVMGetCalledValue(self.0))))
     }
 
+    /// Whether this is a call through a pointer.
+    pub fn calls_pointer(self) -> bool {
+        self.callee().is_some_and(|callee| {
+            !callee.is_function() && callee.kind() != super::ValueKind::LLVMInlineAsmValueKind
+        })
+    }
+
     /// A call's last operand is what it calls.
     pub fn set_callee(self, function: Self) {
         self.set_operand(self.operands().count() as u32 - 1, function);

@@ -3,7 +3,7 @@
 //! `core::fmt` writes through a pointer that, in most programs, has one target. On AMDGPU such a
 //! call is a loop over the lanes' targets, and its function saves every register.
 
-use crate::llvm::{Type, Value, ValueKind};
+use crate::llvm::{Type, Value};
 use crate::program::Program;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -20,7 +20,7 @@ pub fn make(program: &Program) {
     }
 
     let mut still_called = FxHashSet::default();
-    for call in module.instructions().filter(|call| call.callee().is_some_and(is_pointer)) {
+    for call in module.instructions().filter(|call| call.calls_pointer()) {
         match targets.get(&call.called_type()).map(Vec::as_slice) {
             Some(&[only]) => call.set_callee(only),
             _ => drop(still_called.insert(call.called_type())),
@@ -38,10 +38,6 @@ pub fn make(program: &Program) {
             calls.into_iter().for_each(|call| call.set_callee(function));
         }
     }
-}
-
-fn is_pointer(callee: Value) -> bool {
-    !callee.is_function() && callee.kind() != ValueKind::LLVMInlineAsmValueKind
 }
 
 fn is_pointed_to(function: Value) -> bool {

@@ -7,6 +7,7 @@ mod guards;
 mod handlers;
 mod init_kernels;
 mod outline;
+mod pure_virtual;
 mod return_slots;
 mod thunks;
 mod type_info;
@@ -27,6 +28,7 @@ pub fn repair(program: &mut Program) -> Result<()> {
     guards::outline(program)?;
     thunks::make(program)?;
     handlers::adapt(program)?;
+    pure_virtual::call_by_name(program);
     environ::define(program);
     Ok(())
 }
