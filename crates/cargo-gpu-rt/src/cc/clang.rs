@@ -67,7 +67,8 @@ impl Clang<'_> {
         if !output.status.success() {
             return Ok(false);
         }
-        let text = cast_keys(String::from_utf8(output.stdout)?);
+        // Only a comment can hold bytes that are not ASCII.
+        let text = cast_keys(String::from_utf8_lossy(&output.stdout).into());
         match (wants_text, object == "-") {
             (true, true) => std::io::stdout().write_all(text.as_bytes())?,
             (true, false) => fs::write(object, text)

@@ -89,6 +89,11 @@ pub fn is_among(word: &str, list: &str) -> bool {
     list.split_whitespace().any(|listed| listed == word)
 }
 
+/// Flags that clang would pass over in silence when it only compiles.
+fn is_only_for_linker(flag: &str) -> bool {
+    flag.starts_with("-T") || is_among(flag, "-e -r") || flag.starts_with("--entry")
+}
+
 impl CommandLine {
     pub fn parse(words: &[OsString]) -> Result<Self> {
         let mut words = Words(Vec::from_iter(words.iter().map(|word| &**word)).into_iter());
@@ -105,7 +110,8 @@ impl CommandLine {
                 language = Language::named(&name.to_string_lossy())?;
             } else if ["-u", "-z", "-L", "-l"].contains(&&*text) {
                 for_linker.extend([word].into_iter().chain(words.0.next()));
-            } else if text.starts_with("-L") || text.starts_with("-l") {
+            } else if text.starts_with("-L") || text.starts_with("-l") || is_only_for_linker(&text)
+            {
                 for_linker.push(word);
             } else if text.starts_with('-') && text != "-" {
                 line.take_flag(word, &mut words)?;

@@ -72,6 +72,7 @@ fn mistakes_are_named_and_lose_nothing() {
     folder.refuses("-c a.c a.c -o x", &["2 sources"]);
     folder.refuses("-c a.c -o ./a.c", &["is also an input"]);
     folder.refuses("a.c -Wl,--frobnicate", &["--frobnicate"]);
+    folder.refuses("a.c -r", &["no flag `-r`"]);
     folder.refuses("a.c -march=sm_80", &["sm_80", "sm_90"]);
     folder.refuses("a.c --target=x86_64-linux-gnu", &["x86_64-linux-gnu"]);
     assert!(folder.text("a.c").contains(GREETING) && !folder.path("a.out").exists());
@@ -119,5 +120,56 @@ fn a_kernel_keeps_a_name_that_ptx_cannot_spell() {
         unsafe { library.launch("grüße", Grid::default(), &[]) }.unwrap();
         library.close().unwrap();
         assert_eq!(library.output().stdout, b"built\nlaunched\ndestroyed\n");
+    }
+}
+
+#[test]
+fn the_header_serves_each_language() {
+    for folder in GPUS.map(Folder::new) {
+        for (file, before) in [
+            ("a.c", ""),
+            ("b.cpp", ""),
+            ("c.hip", "__device__"),
+            ("d.cl", "kernel"),
+            ("e.clcpp", "kernel"),
+        ] {
+            let function = format!("work_{}", &file[..1]);
+            let code = format!(
+                "{before} void {function}(void) {{ if (__gpu_rt_thread_index()) __gpu_rt_abort(); }}"
+            );
+            folder.write(file, format!("#include <gpu_rt.h>\n{code}\n"));
+        }
+        folder.cc("-Wall -Wextra -pedantic -Werror a.c b.cpp c.hip d.cl e.clcpp");
+        assert_eq!(folder.manifest("a.out").kernels, ["work_d", "work_e"]);
+    }
+}
+
+#[test]
+fn past_the_limit_atexit_fails_and_cxa_atexit_ends_the_program() {
+    for folder in GPUS.map(Folder::new) {
+        folder.source(
+            "full.c",
+            r#"static unsigned registered, full;
+            static void handler(void) {}
+            static void other(void *argument) {}
+            int main(void) {
+              unsigned own = 0;
+              while (atexit(handler) == 0) own++;
+              ADD(registered, own);
+              if (__atomic_add_fetch(&full, 1, __ATOMIC_ACQ_REL) < 64) return 0;
+              say("registered", READ(registered));
+              __cxa_atexit(other, 0, 0);
+            }"#,
+        );
+        folder.cc("-O2 full.c");
+        let ran = folder.try_run("cargo-gpu-rt exec a.out --threads 64");
+        assert_eq!(
+            String::from_utf8_lossy(&ran.stdout),
+            format!("registered {}\n", gpu_rt_abi::MAX_HANDLERS)
+        );
+        assert!(
+            String::from_utf8_lossy(&ran.stderr).contains("__cxa_atexit: too many exit handlers")
+        );
+        assert_eq!(ran.status.code(), Some(134));
     }
 }
