@@ -4,7 +4,7 @@
 #define GPU_RT_H
 
 #ifdef __HIP__
-#define __GPU_RT __attribute__((__device__))
+#define __GPU_RT __attribute__((device))
 #else
 #define __GPU_RT
 #endif

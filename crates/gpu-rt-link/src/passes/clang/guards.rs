@@ -203,10 +203,10 @@ fn rewrite(program: &Program, site: &Site, region: Region) -> Result<()> {
     let turn = again.call(next_turn, &[round]);
     round.add_incoming(turn, again.block());
 
+    // A program can reset a guard of its own, so what is under that may run more than once.
+    let name = if is_compilers(site.guard) { GUARDED_INITIALISER } else { "__gpu_rt_guarded" };
     let Outlined { function: initialiser, arguments, exits } =
-        region.outline(GUARDED_INITIALISER, &[turn], |builder, extra| {
-            builder.call(attempt, &[guard, extra[0]])
-        });
+        region.outline(name, &[turn], |builder, extra| builder.call(attempt, &[guard, extra[0]]));
     // Inlined, an `exit` would be a way out of the loop, and wait there for the other lanes.
     if program.vendor() == Vendor::Amd {
         initialiser.add_attribute("noinline");
