@@ -127,7 +127,7 @@ fn exported(manifest: &Manifest, symbols: &Symbols, options: &Options) -> Vec<St
         Kind::Split => &[HOST, BEGIN, names::SPLIT_START, END],
         Kind::Library => &[HOST, STATE, PLAIN_INIT_FINI[0], PLAIN_INIT_FINI[1]],
     };
-    let variables = options.exports.iter().filter(|name| {
+    let variables = options.exports.iter().chain(symbols.host_variables()).filter(|name| {
         manifest.kind == Kind::Library
             && symbols.is_users(name)
             && symbols.get(name).is_some_and(Value::is_variable)

@@ -18,15 +18,13 @@ pub const VARIABLE_INITIALISER: &str = "__cxx_global_var_init";
 pub const RUNTIME_KERNELS: [&str; 7] =
     [START, SPLIT_START, BEGIN, END, RESET, PLAIN_INIT_FINI[0], PLAIN_INIT_FINI[1]];
 
-/// The start of a destructor's symbol, which its class's constructors share.
-pub fn class_of_destructor(symbol: &str) -> Option<&str> {
-    // LLVM numbers a local function whose name another file has too.
-    let symbol =
-        symbol.trim_end_matches(|character: char| character.is_ascii_digit() || character == '.');
-    let class = symbol.strip_suffix("D1Ev").or(symbol.strip_suffix("D2Ev"))?;
-    // A function's own name may end in `D1`. A symbol that cannot be read gets no benefit of doubt.
+/// A C++ symbol that cannot be read gets no benefit of doubt.
+pub fn is_destructor(symbol: &str) -> bool {
+    if !symbol.starts_with("_Z") || !(symbol.contains("D1") || symbol.contains("D2")) {
+        return false;
+    }
     let name = demangled(symbol);
-    (name.contains("::~") || name.starts_with("_Z")).then_some(class)
+    name.starts_with("_Z") || name.rsplit_once("::~").is_some_and(|(_, own)| !own.contains("::"))
 }
 
 pub fn demangled(symbol: &str) -> String {

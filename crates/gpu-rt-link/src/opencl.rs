@@ -4,7 +4,7 @@
 //! that cannot be found for certain stays null, and the `thunks` pass refuses it.
 
 use crate::llvm::{Builder, Module, Value, space};
-use crate::names::{CXA_ATEXIT, DSO_HANDLE, VARIABLE_INITIALISER, class_of_destructor};
+use crate::names::{CXA_ATEXIT, DSO_HANDLE, VARIABLE_INITIALISER, is_destructor};
 use rustc_hash::FxHashSet;
 
 /// With `-fno-use-cxa-atexit`, which `cc` passes, `atexit` gets a stub of this name and the object's.
@@ -20,7 +20,7 @@ pub fn find_objects(module: Module) {
 
     for call in module.function(CXA_ATEXIT).into_iter().flat_map(Value::calls) {
         let destructor = call.operand(0).without_casts();
-        if call.operand(1).is_zero() && class_of_destructor(&destructor.name()).is_some() {
+        if call.operand(1).is_zero() && is_destructor(&destructor.name()) {
             let found = by_guard(call)
                 .or_else(|| by_constructor(call, destructor))
                 .or_else(|| only_constant(destructor));
@@ -54,9 +54,8 @@ fn replace_stubs(function: Value, misused: &mut FxHashSet<String>) {
             let taken = std::mem::replace(&mut name, owner.clone());
             misused.extend(module.variable(&taken).map(|_| taken));
         }
-        let named = module
-            .variable(&name)
-            .filter(|_| !is_doubtful && class_of_destructor(&destructor.name()).is_some());
+        let named =
+            module.variable(&name).filter(|_| !is_doubtful && is_destructor(&destructor.name()));
         let object = named.filter(|_| inner.operand(0).is_zero()).unwrap_or(inner.operand(0));
         owner = Some(name);
 
@@ -91,7 +90,8 @@ fn by_guard(call: Value) -> Option<Value> {
 
 /// Each object has an initialiser of its own, which builds it just before it registers it.
 fn by_constructor(call: Value, destructor: Value) -> Option<Value> {
-    let constructor = format!("{}C", class_of_destructor(&destructor.name())?);
+    let name = destructor.name();
+    let constructor = format!("{}C", name.strip_suffix("D1Ev").or(name.strip_suffix("D2Ev"))?);
     let before = call.block().contents().take_while(|&other| other != call).last()?;
     let object = before
         .callee()?

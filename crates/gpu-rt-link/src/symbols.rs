@@ -126,6 +126,12 @@ impl Symbols {
         self.0.get(name).is_some_and(own) && !name.starts_with(crate::names::PREFIX)
     }
 
+    /// HIP's `__device__` and `__constant__` variables, which a host may look up. In no order.
+    pub fn host_variables(&self) -> impl Iterator<Item = &String> {
+        let is_for_host = |value: Value| value.is_variable() && value.is_written_by_host();
+        self.0.iter().filter(move |(_, found)| is_for_host(found.value)).map(|(name, _)| name)
+    }
+
     /// In no order.
     pub fn kernels(&self) -> impl Iterator<Item = &str> {
         self.0.iter().filter(|(_, found)| found.value.is_kernel()).map(|(name, _)| name.as_str())

@@ -95,7 +95,7 @@ fn what_a_gpu_cannot_do_is_named() {
 }
 
 #[test]
-fn a_kernel_keeps_a_name_that_ptx_cannot_spell() {
+fn a_host_finds_names_that_ptx_cannot_spell() {
     use gpu_rt_host::{Captured, Device, DeviceOptions, Grid, Image, Library};
 
     for folder in GPUS.map(Folder::new) {
@@ -104,6 +104,7 @@ fn a_kernel_keeps_a_name_that_ptx_cannot_spell() {
             r#"extern "C" __device__ int puts(const char *);
             struct Object { __device__ Object() { puts("built"); } __device__ ~Object() { puts("destroyed"); } };
             __device__ Object object;
+            __device__ int größe = 7;
             extern "C" __global__ void grüße() { puts("launched"); }"#,
         );
         folder.cc("-O2 -shared kernels.hip");
@@ -116,6 +117,8 @@ fn a_kernel_keeps_a_name_that_ptx_cannot_spell() {
         .unwrap();
         let mut library =
             Library::load_with(device, &image, Default::default(), Captured::default()).unwrap();
+        let variable = library.global::<i32>("größe").unwrap();
+        assert_eq!(library.read(&variable).unwrap(), [7]);
         // SAFETY: the kernel has no parameters.
         unsafe { library.launch("grüße", Grid::default(), &[]) }.unwrap();
         library.close().unwrap();

@@ -6,7 +6,7 @@
 
 use crate::Level;
 use crate::llvm::Value;
-use crate::names::{THUNK, class_of_destructor};
+use crate::names::{THUNK, is_destructor};
 use crate::program::Program;
 use anyhow::Result;
 
@@ -65,12 +65,8 @@ pub fn share_destructors(program: &Program) -> Result<()> {
     const LARGER_THAN_A_CALL: usize = 8;
 
     let is_thunk = |function: Value| function.name().starts_with(THUNK);
-    let destructors = || {
-        program
-            .module
-            .functions()
-            .filter(|function| class_of_destructor(&function.name()).is_some())
-    };
+    let destructors =
+        || program.module.functions().filter(|function| is_destructor(&function.name()));
     if program.module.functions().filter(|&function| is_thunk(function)).nth(1).is_none() {
         return Ok(());
     }

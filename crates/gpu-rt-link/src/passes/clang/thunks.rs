@@ -4,8 +4,7 @@
 use super::guards::GUARDED_INITIALISER;
 use crate::llvm::{Builder, Value, space};
 use crate::names::{
-    CXA_ATEXIT, DSO_HANDLE, REGISTER_STATIC, THUNK, VARIABLE_INITIALISER, class_of_destructor,
-    demangled,
+    CXA_ATEXIT, DSO_HANDLE, REGISTER_STATIC, THUNK, VARIABLE_INITIALISER, demangled, is_destructor,
 };
 use crate::passes::signatures::call_adapted;
 use crate::program::Program;
@@ -35,7 +34,7 @@ pub fn make(program: &mut Program) -> Result<()> {
             continue;
         }
         ensure!(
-            !object.is_zero() || class_of_destructor(&destructor.name()).is_none(),
+            !object.is_zero() || !is_destructor(&destructor.name()),
             "clang registered the destructor `{}` without its object, and the bitcode does not show \
              which that is; compile its file with `cargo gpu-rt cc`",
             demangled(&destructor.name()),
