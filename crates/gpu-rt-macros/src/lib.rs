@@ -154,6 +154,7 @@ pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
 /// # fn main() {}
 /// ```
 #[proc_macro_attribute]
+#[allow(clippy::test_attr_in_doctest, reason = "the attribute takes them")]
 pub fn tests(options: TokenStream, item: TokenStream) -> TokenStream {
     expand(tests::tests, options, item)
 }

@@ -46,3 +46,16 @@ fn under_another_host_the_heap_is_one_mebibyte() {
         assert_eq!(text(&output.stderr), "");
     });
 }
+
+#[test]
+fn small_allocations_take_locks_by_the_wave() {
+    for (target, lanes) in [(SIM_PTX, 32), (SIM_AMD, 64)] {
+        let mut library = target.library(&image("heap", target.gpu), Default::default());
+        // SAFETY: the kernel takes a size.
+        unsafe { library.launch("reserve", Grid::linear(16, 256), &[&100_u64]) }.unwrap();
+        library.wait().unwrap();
+        // Two allocations and two frees. Each takes a lock, and at worst makes or frees a slab.
+        let atomics = library.device().stats().executed.unwrap().lane_atomics;
+        assert!(atomics < 16 * (16 * 256 / lanes), "{atomics} on {}", target.gpu);
+    }
+}
