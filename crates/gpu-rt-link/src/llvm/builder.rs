@@ -142,6 +142,12 @@ impl Builder {
         Value(llvm!(LLVMBuildLoad2(self.0, ty.0, address.0, UNNAMED)))
     }
 
+    /// On AMDGPU, `value` as one that the compiler knows nothing of.
+    pub fn in_vector_register(&self, value: Value) -> Value {
+        let signature = value.ty().function(&[value.ty()]);
+        self.call_as(signature, signature.assembly("", "=v,0"), &[value])
+    }
+
     pub fn are_equal(&self, left: Value, right: Value) -> Value {
         let equal = llvm_sys::LLVMIntPredicate::LLVMIntEQ;
         Value(llvm!(LLVMBuildICmp(self.0, equal, left.0, right.0, UNNAMED)))

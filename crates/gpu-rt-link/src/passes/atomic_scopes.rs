@@ -1,7 +1,7 @@
 //! Rust's atomics and fences reach the whole system, which flushes caches on both vendors. Where
 //! only the device or one block can see the memory, they need reach no further.
 
-use crate::llvm::{Opcode, Ordering, Value, space};
+use crate::llvm::{Builder, Opcode, Ordering, Value, space};
 use crate::program::Program;
 use anyhow::Result;
 use gpu_rt_abi::Vendor;
@@ -40,6 +40,12 @@ fn is_device_only(base: Value) -> bool {
     }
 }
 
+/// AMDGPU wraps an update of one address in code that combines the lanes' values. Where the runtime
+/// uses the result, it has already chosen one lane, so the address is made to look like a lane's own.
+fn keep_uncombined(update: Value) {
+    update.set_operand(0, Builder::before(update).in_vector_register(update.operand(0)));
+}
+
 pub fn narrow(program: &Program) -> Result<()> {
     program.run("function(infer-address-spaces)")?;
     let context = program.module.context();
@@ -57,6 +63,9 @@ pub fn narrow(program: &Program) -> Result<()> {
             if program.vendor() == Vendor::Amd && atomic.opcode() == Some(Opcode::LLVMAtomicRMW) {
                 atomic.mark("amdgpu.no.fine.grained.memory");
                 atomic.mark("amdgpu.no.remote.memory");
+                if atomic.is_used() {
+                    keep_uncombined(atomic);
+                }
             }
         } else if base.ty().space() == Some(space::SHARED)
             // These take part in one order with those of other blocks.

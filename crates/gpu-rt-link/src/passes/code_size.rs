@@ -30,16 +30,16 @@ pub fn limit_inlining(program: &Program) {
     }
 }
 
-/// LLVM inlines no function that cannot return, although on AMDGPU each link of a chain such as
-/// `exit` or a panic saves registers that it will never restore.
+/// LLVM inlines nothing on a path that cannot return, although on AMDGPU each link of a chain such
+/// as `exit` or a panic saves registers that it will never restore.
 pub fn inline_single_exits(program: &Program) {
     for function in program.module.functions() {
         if function.is_local()
-            && function.has_attribute("noreturn")
             && !function.has_attribute("noinline")
             && let [call] = Vec::from_iter(function.users())[..]
             && call.callee() == Some(function)
             && call.function().has_attribute("optsize")
+            && [function, call.function()].iter().any(|either| either.has_attribute("noreturn"))
         {
             function.always_inline();
         }

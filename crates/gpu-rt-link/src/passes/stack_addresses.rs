@@ -13,10 +13,7 @@ pub fn hide(program: &Program) {
         if cast.opcode() == Some(Opcode::LLVMAddrSpaceCast)
             && cast.operand(0).base().opcode() == Some(Opcode::LLVMAlloca)
         {
-            let slot = cast.operand(0);
-            let signature = slot.ty().function(&[slot.ty()]);
-            let identity = signature.assembly("", "=v,0");
-            cast.set_operand(0, Builder::before(cast).call_as(signature, identity, &[slot]));
+            cast.set_operand(0, Builder::before(cast).in_vector_register(cast.operand(0)));
         }
     }
 }

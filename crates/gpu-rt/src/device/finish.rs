@@ -21,7 +21,7 @@ pub fn run() {
     if !is_needed() {
         return;
     }
-    let stop = stop::mark(Stop::FINISHING);
+    let stop = stop::mark_alone(Stop::FINISHING);
     if stop.contains(Stop::HALT) {
         return;
     }
@@ -35,7 +35,7 @@ pub fn run() {
         super::write_settled(&FINI_STARTED, 1);
         arrays::run_fini();
     }
-    stop::mark(Stop::HALT);
+    stop::mark_alone(Stop::HALT);
 }
 
 /// Runs the finish on top of the caller's frames, whose locals a C handler may still use. Returns

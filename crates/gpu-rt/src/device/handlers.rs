@@ -86,6 +86,7 @@ pub unsafe extern "C" fn register_static(thunk: Function, argument: Argument, ha
 #[inline(always)]
 unsafe fn push(function: Function, argument: Argument, handle: usize) {
     linked::uses_registry();
+    let handle = if linked::has_handles() { handle } else { 0 };
     let entry = Entry { function: Some(function), argument, handle };
     // SAFETY: the caller has a slot, and only a program with handles takes from the middle.
     unsafe { REGISTRY.push(entry, linked::has_handles()) }

@@ -1,6 +1,7 @@
 //! The kernels. The linker keeps those of one kind of image.
 
 use super::protocol::arrivals::Arrivals;
+use super::wave::take_turns;
 use super::{arrays, block, finish, host, linked, status, stop};
 use crate::sync::once_flag::{Claim, OnceFlag};
 use crate::thread;
@@ -25,7 +26,10 @@ static LEFT_MAIN: Arrivals = Arrivals::new();
 fn pass_gate() {
     if linked::has_init() {
         block::sync_cleared();
-        GATE.run(0, arrays::run_init, |_| stop::pause(200));
+        // `GATE.run` would pass the gate's address on the stack, and its atomics would reach the host.
+        if !GATE.is_done() {
+            take_turns(|my_turn| GATE.attempt(my_turn, 0, arrays::run_init, |_| stop::pause(200)));
+        }
     }
 }
 

@@ -29,6 +29,18 @@ pub fn mark(flags: Stop) -> Stop {
     Stop::from_bits_retain(STATE.stop.fetch_or(flags.bits(), Ordering::Relaxed))
 }
 
+/// Like [`mark`], when no other thread of the program is running.
+#[inline]
+pub fn mark_alone(added: Stop) -> Stop {
+    // A library's other kernels may be running on other streams.
+    if !linked::has_stop() || linked::is_library() {
+        return mark(added);
+    }
+    let earlier = flags();
+    STATE.stop.store((earlier | added).bits(), Ordering::Relaxed);
+    earlier
+}
+
 #[inline]
 pub fn end_if_stopping() {
     if !flags().is_empty() {
@@ -77,7 +89,7 @@ pub fn begin(reason: Stop, status: i32) -> bool {
     }
     mark(reason);
     // A library's other kernels may be running on other streams.
-    let alone = finishing || (!linked::is_library() && thread::count() == 1);
+    let alone = finishing | (!linked::is_library() && thread::count() == 1);
     if let (true, Some(host)) = (!alone || linked::is_library(), host::get()) {
         host.stopping.store(1, Ordering::Release);
     }

@@ -14,6 +14,8 @@ const fn running(epoch: u32) -> u32 {
 }
 
 /// What a caller finds.
+// A tag of its own folds away, and one that shares the flag's byte does not.
+#[repr(u8)]
 pub enum Claim {
     /// The work is this caller's, who must then `complete` or `give_up`.
     Won,
@@ -69,6 +71,23 @@ impl OnceFlag {
     /// Returns once some caller's `work` is done. `wait` hears whether the claim is a stale one.
     #[inline]
     pub fn run(&self, epoch: u32, work: impl FnOnce(), wait: impl Fn(bool)) {
+        let mut work = Some(work);
+        if !self.is_done() {
+            crate::sys::take_turns(|my_turn| {
+                self.attempt(my_turn, epoch, || work.take().map_or((), |work| work()), &wait)
+            });
+        }
+    }
+
+    /// One round of [`run`](Self::run). Returns whether the work is done.
+    #[inline(always)]
+    pub fn attempt(
+        &self,
+        my_turn: bool,
+        epoch: u32,
+        work: impl FnOnce(),
+        wait: impl Fn(bool),
+    ) -> bool {
         /// On the host, a panic unwinds.
         struct GiveUp<'a>(&'a OnceFlag);
 
@@ -78,25 +97,18 @@ impl OnceFlag {
             }
         }
 
-        let mut work = Some(work);
-        if !self.is_done() {
-            crate::sys::take_turns(|my_turn| {
-                if my_turn {
-                    match self.claim(epoch) {
-                        Claim::Won => {
-                            let unwinding = GiveUp(self);
-                            if let Some(work) = work.take() {
-                                work();
-                            }
-                            core::mem::forget(unwinding);
-                            self.complete();
-                        }
-                        Claim::Done => {}
-                        Claim::Taken { in_earlier_epoch } => wait(in_earlier_epoch),
-                    }
+        if my_turn {
+            match self.claim(epoch) {
+                Claim::Won => {
+                    let unwinding = GiveUp(self);
+                    work();
+                    core::mem::forget(unwinding);
+                    self.complete();
                 }
-                self.is_done()
-            });
+                Claim::Done => {}
+                Claim::Taken { in_earlier_epoch } => wait(in_earlier_epoch),
+            }
         }
+        self.is_done()
     }
 }
