@@ -1,16 +1,16 @@
 //! After a failed build, finds the dev-dependencies to blame. Cargo builds them all for any test.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fmt::Write;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use anyhow::Result;
-use cargo_metadata::{Dependency, DependencyKind, Message, PackageId, Target};
+use cargo_metadata::{Artifact, Dependency, DependencyKind, PackageId, Target};
 use gpu_rt_abi::Gpu;
 use serde::Deserialize;
 
 use crate::build_options::ImageOptions;
-use crate::project::Project;
+use crate::project::{Project, build_artifacts};
 
 const HOST_ONLY: &str = r#"not(any(target_arch = "nvptx64", target_arch = "amdgpu"))"#;
 
@@ -36,10 +36,16 @@ struct Edge {
 }
 
 /// Paragraphs that name them, with the manifest's lines that exclude them. There may be none.
-pub fn advice(project: &Project, gpu: Gpu, image: &ImageOptions) -> Result<String> {
+/// `built` is what the failed build completed.
+pub fn advice(
+    project: &Project,
+    gpu: Gpu,
+    image: &ImageOptions,
+    built: &[Artifact],
+) -> Result<String> {
     let cargo = |subcommand| project.cargo(subcommand, gpu, image);
-    let output = |command: &mut Command| command.stderr(Stdio::null()).output();
-    let graph = output(cargo("test")?.args(["--no-run", "-Zunstable-options", "--unit-graph"]))?;
+    let mut graph = cargo("test")?;
+    let graph = graph.args(["--no-run", "-Zunstable-options", "--unit-graph"]).output()?;
     let Graph { units, roots } = serde_json::from_slice(&graph.stdout)?;
     let mut suspects = Vec::new();
     for root in roots.iter().map(|&root| &units[root]) {
@@ -58,6 +64,12 @@ pub fn advice(project: &Project, gpu: Gpu, image: &ImageOptions) -> Result<Strin
             }
         }
     }
+    // What is built for the host is not in a target's folder.
+    let is_built = |unit: &Unit, artifact: &Artifact| {
+        (&artifact.package_id, &artifact.target.name) == (&unit.pkg_id, &unit.target.name)
+            && artifact.filenames.iter().flatten().any(|part| part == gpu.vendor().triple())
+    };
+    suspects.retain(|(.., unit)| !built.iter().any(|artifact| is_built(unit, artifact)));
     if suspects.is_empty() {
         return Ok(String::new());
     }
@@ -65,22 +77,13 @@ pub fn advice(project: &Project, gpu: Gpu, image: &ImageOptions) -> Result<Strin
     // `cargo test` stops at the first failure, which would name one of them at a time.
     let mut build = cargo("build")?;
     build.args((!project.options.has("--tests")).then_some("--tests"));
-    let build = output(build.args(["--keep-going", "--message-format=json"]))?;
-    let mut built = BTreeSet::new();
-    for message in Message::parse_stream(&build.stdout[..]) {
-        if let Message::CompilerArtifact(artifact) = message?
-            // What is built for the host is not in a target's folder.
-            && artifact.filenames.iter().flatten().any(|part| part == gpu.vendor().triple())
-        {
-            built.insert((artifact.package_id, artifact.target.name));
-        }
-    }
+    let (built, _) = build_artifacts(build.arg("--keep-going").stderr(Stdio::null()))?;
+    suspects.retain(|(.., unit)| !built.iter().any(|artifact| is_built(unit, artifact)));
+
     let mut manifests = BTreeMap::<_, BTreeMap<_, _>>::new();
-    for (manifest, named, unit) in suspects {
-        if !built.contains(&(unit.pkg_id.clone(), unit.target.name.clone())) {
-            let for_tests = named.into_iter().filter(|it| it.kind == DependencyKind::Development);
-            manifests.entry(manifest).or_default().extend(for_tests.map(|it| (name(it), it)));
-        }
+    for (manifest, named, _) in suspects {
+        let for_tests = named.into_iter().filter(|it| it.kind == DependencyKind::Development);
+        manifests.entry(manifest).or_default().extend(for_tests.map(|it| (name(it), it)));
     }
 
     let mut advice = String::new();

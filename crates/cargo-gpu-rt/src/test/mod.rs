@@ -157,8 +157,8 @@ impl Test {
             build_artifacts(&mut cargo)?
         };
         if !status.success() {
-            let advice =
-                dev_dependencies::advice(project, gpu, &self.options.image).unwrap_or_default();
+            let advice = dev_dependencies::advice(project, gpu, &self.options.image, &artifacts)
+                .unwrap_or_default();
             bail!("the build for {gpu} failed{advice}");
         }
         // Cargo's build of an ordinary program for integration tests is no test.
