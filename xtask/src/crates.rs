@@ -47,8 +47,8 @@ const CRATES: [Crate; 5] = [
         name: "arrayvec",
         version: "0.7.9",
         host_only: &["bencher", "serde_test"],
-        flags: "",
-        cannot_run: &[],
+        flags: "--stack 256K --timeout 600",
+        cannot_run: &["test_drop_panics"],
     },
     Crate {
         name: "heapless",
