@@ -15,6 +15,7 @@ pub fn test(shell: &Shell) -> Result<()> {
     cmd!(shell, "cargo test --workspace --no-fail-fast").run()?;
     let jobs = suite::run(shell, &Selection::default())?;
     crate::stress::short(shell, &tool, &jobs)?;
+    crate::crates::Crates::short().run(shell)?;
     Bench::checks().run(shell)
 }
 
@@ -55,6 +56,7 @@ fn device_packages(shell: &Shell) -> Result<Vec<PathBuf>> {
         "workloads/rust",
         "examples/checksum/kernels",
         "crates/cargo-gpu-rt/tests/host/programs",
+        "crates/cargo-gpu-rt/tests/testing/packages",
     ];
     Ok([examples, others.map(PathBuf::from).into()].concat())
 }

@@ -76,7 +76,7 @@ const CRATES: [Crate; 5] = [
 ];
 
 /// Run the tests of five crates from crates.io on both targets, in debug and release
-#[derive(clap::Args, Default)]
+#[derive(clap::Args)]
 pub struct Crates {
     /// Only these crates
     #[arg(value_parser = CRATES.map(|listed| listed.name))]
@@ -87,6 +87,11 @@ pub struct Crates {
 }
 
 impl Crates {
+    /// What CI can afford.
+    pub fn short() -> Self {
+        Self { names: Vec::new(), short: true }
+    }
+
     pub fn run(&self, shell: &Shell) -> Result<()> {
         let tool = setup::tool(shell, Profile::Debug)?;
         let builds = [

@@ -83,6 +83,8 @@ pub struct Options {
     pub definitions: Vec<(String, String)>,
     /// Names to take from archives although nothing uses them, as from `-u`.
     pub wanted: Vec<String>,
+    /// Whether LLVM moves invariant code out of loops. The first link of a process decides for all.
+    pub moves_invariants: bool,
     /// Where to write the optimised LLVM IR.
     pub save_ir: Option<PathBuf>,
 }
@@ -98,6 +100,7 @@ impl Options {
             exports: Vec::new(),
             definitions: Vec::new(),
             wanted: Vec::new(),
+            moves_invariants: true,
             save_ir: None,
         }
     }
@@ -108,7 +111,7 @@ impl Options {
 ///
 /// Where LLVM meets an error that it cannot go on from, this prints it and ends the process.
 pub fn link(tools: &Tools, inputs: &[Input], options: &Options) -> Result<Vec<u8>> {
-    llvm::load(&tools.llvm)?;
+    llvm::load(&tools.llvm, options.moves_invariants)?;
     let files = input::open(inputs)?;
     llvm::Context::scope(|context| {
         let mut program = merge::merge(context, &files, options)?;
