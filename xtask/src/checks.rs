@@ -23,6 +23,9 @@ pub fn lint(shell: &Shell) -> Result<()> {
     let tool = setup::tool(shell, Profile::Debug)?;
     let (deny, folder) = (["--", "-D", "warnings"], target().join("lint"));
     cmd!(shell, "cargo fmt --all --check").run()?;
+    for library in shell.read_dir("crates/cargo-gpu-rt/device")? {
+        cmd!(shell, "rustfmt --check --edition 2024 {library}/lib.rs").run()?;
+    }
     cmd!(shell, "cargo clippy --workspace --all-targets {deny...}").run()?;
     for package in ["fuzz", HOST_EXAMPLE] {
         let _folder = shell.push_dir(package);

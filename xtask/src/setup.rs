@@ -36,7 +36,7 @@ pub fn shell() -> Result<Shell> {
     Ok(shell)
 }
 
-/// Adds clang, LLVM's tools, ptxas, the build systems and HIP's header.
+/// Adds clang, LLVM's tools, ptxas, nextest, the build systems and HIP's header.
 pub fn test_tools(shell: &Shell) -> Result<()> {
     let missing = PROGRAMS.iter().filter(|(program, _)| which::which(program).is_err());
     let packages = Vec::from_iter(missing.map(|&(_, package)| package));
@@ -44,15 +44,13 @@ pub fn test_tools(shell: &Shell) -> Result<()> {
         apt(shell, &["update"])?;
         apt(shell, &[&["install", "--yes", "--no-install-recommends"], &packages[..]].concat())?;
     }
-    if which::which("ptxas").is_err() {
-        let ptxas = from_conda_forge(shell, "cuda-nvcc-tools", "bin/ptxas")?;
-        let path = std::env::var_os("PATH").unwrap_or_default();
-        shell.set_var(
-            "PATH",
-            std::env::join_paths(
-                std::env::split_paths(&path).chain(ptxas.parent().map(Into::into)),
-            )?,
-        );
+    for (program, package) in [("ptxas", "cuda-nvcc-tools"), ("cargo-nextest", "cargo-nextest")] {
+        if which::which(program).is_err() {
+            let program = from_conda_forge(shell, package, &format!("bin/{program}"))?;
+            let path = shell.var_os("PATH").unwrap_or_default();
+            let folders = std::env::split_paths(&path).chain(program.parent().map(Into::into));
+            shell.set_var("PATH", std::env::join_paths(folders)?);
+        }
     }
     if shell.var_os("GPU_RT_HIP_INCLUDE").is_none() {
         shell.set_var("GPU_RT_HIP_INCLUDE", hip_headers(shell)?);
