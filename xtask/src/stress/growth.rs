@@ -1,11 +1,10 @@
 //! Large programs give exact results, and cost about ten times what a tenth of them does.
 
-use crate::setup::target;
 use anyhow::{Context, Result, ensure};
 use device_suite::parse_runs;
 use std::fmt::Write;
 use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 use wait4::Wait4;
@@ -18,7 +17,8 @@ const MOST_GROWTH: f64 = 20.0;
 const SHORTEST: Duration = Duration::from_millis(50);
 
 pub fn threads(shell: &Shell, tool: &Path, gpu: &str, blocks: u64) -> Result<()> {
-    let image = folder(shell)?.join("threads");
+    let folder = shell.create_temp_dir()?;
+    let image = folder.path().join("threads");
     cmd!(shell, "{tool} cc --gpu {gpu} -O2 device-tests/stress/threads.c -o {image}")
         .quiet()
         .run()?;
@@ -33,8 +33,8 @@ pub fn threads(shell: &Shell, tool: &Path, gpu: &str, blocks: u64) -> Result<()>
 }
 
 pub fn constructors(shell: &Shell, tool: &Path, gpu: &str, count: u64) -> Result<()> {
-    let folder = folder(shell)?;
-    let [source, object, image] = ["many.c", "many.o", "many"].map(|name| folder.join(name));
+    let folder = shell.create_temp_dir()?;
+    let [source, object, image] = ["many.c", "many.o", "many"].map(|name| folder.path().join(name));
     // The first walks the arrays, and the second calls their entries directly.
     for level in ["-O0", "-O2"] {
         let cc = || cmd!(shell, "{tool} cc --gpu {gpu} {level}").quiet();
@@ -65,10 +65,6 @@ fn constructors_source(count: u64) -> Result<String> {
     Ok(source)
 }
 
-fn folder(shell: &Shell) -> Result<PathBuf> {
-    Ok(shell.create_dir(target().join("stress"))?)
-}
-
 /// Of a process and its children.
 #[derive(Clone, Copy)]
 struct Cost {
@@ -78,8 +74,8 @@ struct Cost {
 
 /// `expected` is in the device suite's format.
 fn measure(shell: &Shell, mut command: Command, expected: &str) -> Result<Cost> {
-    let folder = folder(shell)?;
-    let [stdout, stderr] = ["stdout", "stderr"].map(|name| folder.join(name));
+    let folder = shell.create_temp_dir()?;
+    let [stdout, stderr] = ["stdout", "stderr"].map(|name| folder.path().join(name));
     let mut child =
         command.stdout(File::create(&stdout)?).stderr(File::create(&stderr)?).spawn()?;
     let ended = child.wait4()?;

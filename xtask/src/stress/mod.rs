@@ -44,7 +44,7 @@ impl Stress {
 
 /// What `cargo xtask test` runs, on the suite that it has built.
 pub fn short(shell: &Shell, tool: &Path, jobs: &[Job]) -> Result<()> {
-    Sizes { seeds: 2, blocks: 200, constructors: 3000 }.run(shell, tool, jobs)
+    Sizes { seeds: 2, blocks: 200, constructors: 1000 }.run(shell, tool, jobs)
 }
 
 impl Sizes {

@@ -35,10 +35,20 @@ pub fn run(tool: &Path, jobs: &[&Job], seeds: u64) -> Result<()> {
         check_all(&what, &runs, |(job, seed)| {
             let independent = job.gpu.starts_with("sm_") && seed % 2 == 1;
             let lanes = if independent { "independent" } else { "lockstep" };
-            job.check(tool, &["--device=sim", "--lanes", lanes, "--seed", &seed.to_string()])
+            without_seed(job)
+                .check(tool, &["--device=sim", "--lanes", lanes, "--seed", &seed.to_string()])
         })?;
     }
     Ok(())
+}
+
+/// A case may have chosen its own.
+fn without_seed(job: &Job) -> Job {
+    let mut job = job.clone();
+    if let Some(at) = job.run.options.iter().position(|word| word == "--seed") {
+        job.run.options.drain(at..at + 2);
+    }
+    job
 }
 
 fn threads(job: &Job) -> u64 {
