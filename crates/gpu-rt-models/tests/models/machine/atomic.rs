@@ -11,6 +11,8 @@ pub use loom::sync::atomic::Ordering;
 struct Word {
     atomic: loom::sync::atomic::AtomicU64,
     latest: Cell<u64>,
+    /// No protocol lets two stores race, so loom is made to check that none do.
+    stores: loom::cell::Cell<()>,
 }
 
 thread_local! {
@@ -24,7 +26,13 @@ loom::thread_local! {
 }
 
 pub fn clear_memory() {
-    let word = |_| Rc::new(Word { atomic: Default::default(), latest: Cell::new(0) });
+    let word = |_| {
+        Rc::new(Word {
+            atomic: Default::default(),
+            latest: Cell::new(0),
+            stores: Default::default(),
+        })
+    };
     UNUSED.set((0..12).map(word).collect());
 }
 
@@ -70,6 +78,7 @@ macro_rules! atomics {
 
             /// loom leaves a store and a racing update in no order, so a lock could stay taken.
             pub fn store(&self, value: $type, order: Ordering) {
+                self.word().stores.set(());
                 self.word().atomic.swap(value as u64, order);
                 self.word().latest.set(value as u64);
             }

@@ -15,6 +15,7 @@ pub fn explore(preemptions: usize, model: impl Fn() + Send + Sync + 'static) {
     builder.max_branches = 10_000;
     builder.check(move || {
         atomic::clear_memory();
+        arch::wave(1).for_each(arch::Lane::enter);
         waiting::with_waker(&model);
     });
 }

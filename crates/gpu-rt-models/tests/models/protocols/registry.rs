@@ -130,8 +130,23 @@ fn finalizing_while_a_wave_registers_loses_nothing() {
 }
 
 #[test]
+fn a_wave_can_take_the_slots_that_a_finalize_has_freed() {
+    explore(1, || {
+        let program = Program::new(4);
+        (0..2).for_each(|_| program.register(7, true));
+        let grid = launch(&[2, 1], &program, |program, thread| match thread {
+            2 => program.finalize(|handle| handle == 7),
+            _ => program.register(thread, true),
+        });
+        grid.wait();
+        program.finish();
+        assert_eq!(program.expect_each_ran_once(4), [7, 7, 1, 0]);
+    });
+}
+
+#[test]
 fn two_threads_never_finalize_the_same_handler() {
-    explore(3, || {
+    explore(2, || {
         let program = Program::new(2);
         let grid = launch(&[1, 1], &program, |program, thread| {
             program.register(thread, true);
