@@ -8,6 +8,8 @@ mod heap;
 mod images;
 mod interruptions;
 mod library;
+mod limits;
+mod orderings;
 mod other_hosts;
 mod running;
 mod stock;

@@ -170,3 +170,12 @@ pub fn program(name: &str, gpu: &str) -> PathBuf {
 pub fn image(name: &str, gpu: &str) -> Image {
     Image::read(program(name, gpu)).unwrap()
 }
+
+/// An optimised image of a C or C++ file of `programs`.
+pub fn c_program(name: &str, gpu: &str, flags: &[&str]) -> tempfile::TempPath {
+    let image = tempfile::NamedTempFile::new().unwrap().into_temp_path();
+    let mut command = Command::new(TOOL);
+    command.args(["cc", "-O2", "--gpu", gpu]).args(flags).arg(source(name));
+    run(command.arg("-o").arg(&image)).expect(0, &[]);
+    image
+}
