@@ -14,6 +14,11 @@ enum Mode<'a> {
 }
 
 impl State<'_> {
+    /// Whether the rest can be left out.
+    pub fn differs(&self) -> bool {
+        matches!(self.0, Mode::Comparing(None))
+    }
+
     #[inline]
     pub fn add<T: NoUninit>(&mut self, values: &[T]) {
         let bytes: &[u8] = bytemuck::cast_slice(values);

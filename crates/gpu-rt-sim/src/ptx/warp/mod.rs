@@ -255,6 +255,10 @@ impl<R: Row> Wave for Warp<R> {
             rows = rows.max(at.base + self.launch.module.code(at.function).slots);
         }
         state.add(&[self.waiters.len(), self.strands.len()]);
+        // Otherwise each turn of a deep recursion would walk its whole stack.
+        if state.differs() {
+            return;
+        }
         let rows = self.registers.iter().take(rows as usize).chain(&self.stack);
         rows.for_each(|row| state.add(row));
     }
