@@ -1,5 +1,10 @@
 //! What a test finds, and how it passes or fails.
 
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+use std::sync::mpsc;
+use std::time::Duration;
+
 use crate::support::{CUDA, HIP, SIM_AMD, SIM_PTX, TARGETS, assert_has, run};
 use crate::{shown, test, verdicts};
 
@@ -122,4 +127,18 @@ fn targets_share_one_worker_and_a_test_costs_two_launches() {
         assert!(holders > 0, "the context was let go:\n{trace}");
     }
     assert_ne!(holders, 0);
+}
+
+#[test]
+fn the_worker_does_not_outlive_a_killed_harness() {
+    let mut command = test(CUDA, "-p plain --test failures --timeout 300 g_hang");
+    let mut harness = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let mut lines = BufReader::new(harness.stdout.take().unwrap()).lines();
+    assert!(lines.any(|line| line.unwrap() == "running 1 test"));
+    harness.kill().unwrap();
+    harness.wait().unwrap();
+    // The worker has the pipe too, so it closes only when the worker ends.
+    let (closed, is_closed) = mpsc::channel();
+    std::thread::spawn(move || closed.send(lines.count()));
+    is_closed.recv_timeout(Duration::from_secs(60)).expect("the worker is still running");
 }
