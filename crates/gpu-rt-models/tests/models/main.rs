@@ -52,5 +52,5 @@ trait Output {
 }
 
 mod limits {
-    pub const UNFINISHED_PRINT_BYTES: usize = usize::MAX;
+    pub const UNFINISHED_PRINT_BYTES: usize = 1 << 20;
 }

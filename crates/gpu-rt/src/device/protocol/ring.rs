@@ -56,8 +56,11 @@ impl Ring<'_> {
 
 #[inline(always)]
 fn wait_until_read(read: &AtomicU64, position: u64) {
+    if position == 0 {
+        return;
+    }
     // Each look crosses the bus, so a writer far back in the queue looks less often.
-    while position != 0 {
+    loop {
         let behind = position.saturating_sub(read.load(Ordering::Acquire));
         if behind == 0 {
             return;
