@@ -6,15 +6,15 @@ use std::process::{Command, ExitCode};
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail};
-use gpu_rt_abi::{Gpu, Vendor};
+use gpu_rt_abi::Gpu;
 use gpu_rt_link::{Input, Level};
 
 use crate::build_options::ImageOptions;
 use crate::toolchain::Toolchain;
 
-/// On AMDGPU, LLVM 22 infers address spaces just after it moves code out of loops, and crashes on a
-/// loop that gives either null or a pointer to the stack. Few programs meet this, so a process with
-/// this variable tries first, and only they lose that optimisation.
+/// LLVM 22's inference of address spaces crashes where a loop carries only constant pointers
+/// (llvm#171890). Few programs meet this, so a process with this variable tries first, and only they
+/// lose that optimisation.
 const FIRST_ATTEMPT: &str = "GPU_RT_FIRST_ATTEMPT";
 
 /// These are the flags of rustc's `llbc` flavour, and those that `project` adds.
@@ -48,14 +48,13 @@ pub struct Link {
 
 impl Link {
     pub fn run(mut self) -> Result<ExitCode> {
-        let mut moves_invariants = true;
-        let may_crash = self.target_cpu.vendor() == Vendor::Amd && self.level != Level::Debug;
-        if may_crash && env::var_os(FIRST_ATTEMPT).is_none() {
+        let mut infers_address_spaces = true;
+        if env::var_os(FIRST_ATTEMPT).is_none() {
             let mut attempt = Command::new(env::current_exe()?);
             let status = attempt.args(env::args_os().skip(1)).env(FIRST_ATTEMPT, "1").status()?;
             match status.code() {
                 Some(code) => return Ok(ExitCode::from(code as u8)),
-                None if status.signal() == Some(libc::SIGSEGV) => moves_invariants = false,
+                None if status.signal() == Some(libc::SIGSEGV) => infers_address_spaces = false,
                 None => bail!("the link failed ({status})"),
             }
         }
@@ -75,7 +74,7 @@ impl Link {
         let options = gpu_rt_link::Options {
             level: self.level,
             exports: self.export_symbol,
-            moves_invariants,
+            infers_address_spaces,
             ..self.image.for_linker(self.target_cpu)
         };
         let image = gpu_rt_link::link(&Toolchain::at(self.toolchain).tools(), &inputs, &options)?;

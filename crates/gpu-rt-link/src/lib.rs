@@ -83,8 +83,8 @@ pub struct Options {
     pub definitions: Vec<(String, String)>,
     /// Names to take from archives although nothing uses them, as from `-u`.
     pub wanted: Vec<String>,
-    /// Whether LLVM moves invariant code out of loops. The first link of a process decides for all.
-    pub moves_invariants: bool,
+    /// Whether LLVM narrows generic pointers. The first link of a process decides for all.
+    pub infers_address_spaces: bool,
     /// Where to write the optimised LLVM IR.
     pub save_ir: Option<PathBuf>,
 }
@@ -100,7 +100,7 @@ impl Options {
             exports: Vec::new(),
             definitions: Vec::new(),
             wanted: Vec::new(),
-            moves_invariants: true,
+            infers_address_spaces: true,
             save_ir: None,
         }
     }
@@ -111,7 +111,7 @@ impl Options {
 ///
 /// Where LLVM meets an error that it cannot go on from, this prints it and ends the process.
 pub fn link(tools: &Tools, inputs: &[Input], options: &Options) -> Result<Vec<u8>> {
-    llvm::load(&tools.llvm, options.moves_invariants)?;
+    llvm::load(&tools.llvm, options.infers_address_spaces)?;
     let files = input::open(inputs)?;
     llvm::Context::scope(|context| {
         let mut program = merge::merge(context, &files, options)?;

@@ -64,7 +64,7 @@ const OPTIONS: [&CStr; 5] = [
 ];
 
 /// Loads the library, once for the process.
-pub fn load(path: &Path, moves_invariants: bool) -> Result<()> {
+pub fn load(path: &Path, infers_address_spaces: bool) -> Result<()> {
     static TARGETS: OnceLock<()> = OnceLock::new();
     // SAFETY: libLLVM's initialisers only register its own options.
     let library =
@@ -81,8 +81,9 @@ pub fn load(path: &Path, moves_invariants: bool) -> Result<()> {
         llvm!(LLVMInitializeAMDGPUTargetMC());
         llvm!(LLVMInitializeAMDGPUAsmPrinter());
         llvm!(LLVMInitializeAMDGPUAsmParser());
-        let without_licm = (!moves_invariants).then_some(c"-opt-disable=licm");
-        let words = Vec::from_iter(OPTIONS.into_iter().chain(without_licm).map(CStr::as_ptr));
+        let without_inference =
+            (!infers_address_spaces).then_some(c"-opt-disable=infer-address-spaces");
+        let words = Vec::from_iter(OPTIONS.into_iter().chain(without_inference).map(CStr::as_ptr));
         llvm!(LLVMParseCommandLineOptions(words.len() as i32, words.as_ptr(), std::ptr::null()));
     });
     Ok(())
