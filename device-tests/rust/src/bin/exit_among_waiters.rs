@@ -4,7 +4,7 @@
 #![no_std]
 #![no_main]
 
-use core::hint::black_box;
+use core::hint::{black_box, spin_loop};
 use core::sync::atomic::{AtomicBool, Ordering};
 use gpu_rt::sync::{Mutex, Once, barrier};
 use gpu_rt::{env, println, thread};
@@ -39,13 +39,15 @@ fn main() {
         "for-ever" => {
             end_if(chosen, how);
             loop {
-                core::hint::spin_loop();
+                spin_loop();
             }
         }
         "flag" => {
             end_if(chosen, how);
             READY.fetch_or(black_box(chosen), Ordering::Relaxed);
-            while !READY.load(Ordering::Relaxed) {}
+            while !READY.load(Ordering::Relaxed) {
+                spin_loop();
+            }
         }
         "in-loop" => {
             let mut rounds = 0u8;
@@ -56,7 +58,9 @@ fn main() {
         }
         "index" => {
             let found = black_box([false; 4])[black_box(usize::from(chosen) * 4)];
-            while READY.load(Ordering::Relaxed) == found {}
+            while READY.load(Ordering::Relaxed) == found {
+                spin_loop();
+            }
         }
         "barrier" => {
             end_if(chosen, how);

@@ -1,6 +1,7 @@
 //! A kernel for each atomic operation and ordering, to be read and not run.
 
 #![no_std]
+#![expect(clippy::unit_arg)]
 
 use core::sync::atomic::Ordering::*;
 use core::sync::atomic::{AtomicU8, AtomicU32, AtomicU64, compiler_fence, fence};
