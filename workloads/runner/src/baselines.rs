@@ -1,7 +1,7 @@
 //! What gpu-rt is compared with: the kernels of `workloads/baselines`, built by clang alone.
 
 use crate::cuda::{self, Module};
-use crate::{LINES_FOR_A_THREAD, Options, timed};
+use crate::{LINES_FOR_A_THREAD, Options, repeated, timed};
 use anyhow::{Context, Result, ensure};
 use cudarc::driver::sys::CUlimit;
 use gpu_rt_host::Grid;
@@ -13,6 +13,12 @@ const PRINTF_BYTES_FOR_A_LINE: u64 = 256;
 
 pub fn empty_kernel(options: &Options) -> Result<Duration> {
     one_launch(options, &open(options, "empty")?, Grid::default())
+}
+
+pub fn loaded_kernel(options: &Options) -> Result<Duration> {
+    let module = Module::load(&open(options, "empty")?)?;
+    let kernel = module.kernel(c"start")?;
+    options.median(|| repeated(|| kernel.launch_and_wait(Grid::default(), 0)))
 }
 
 pub fn printf(options: &Options) -> Result<Duration> {

@@ -41,6 +41,8 @@ enum Figure {
     Malloc,
     Tests,
     ProcessForEachTest,
+    Library,
+    LoadedKernel,
 }
 
 const BLOCK_THREADS: u32 = 256;
@@ -59,6 +61,8 @@ fn main() -> Result<()> {
         Figure::Heap => programs::launch(&options, "heap", options.grid()),
         Figure::Tests => programs::tests(&options),
         Figure::ProcessForEachTest => programs::process_for_each_test(&options),
+        Figure::Library => programs::library(&options),
+        Figure::LoadedKernel => baselines::loaded_kernel(&options),
         Figure::EmptyKernel => baselines::empty_kernel(&options),
         Figure::ThreeLaunches => baselines::three_launches(&options),
         Figure::Printf => baselines::printf(&options),
@@ -96,6 +100,12 @@ impl Options {
         times.sort();
         Ok(times[times.len() / 2])
     }
+}
+
+/// The time of one of many calls in a row.
+fn repeated(mut work: impl FnMut() -> Result<()>) -> Result<Duration> {
+    const CALLS: u32 = 1000;
+    Ok(timed(|| (0..CALLS).try_for_each(|_| work()))? / CALLS)
 }
 
 fn beside_this_program(name: &str) -> Result<PathBuf> {

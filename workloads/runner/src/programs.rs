@@ -1,8 +1,8 @@
 //! The figures of gpu-rt itself.
 
-use crate::{Options, beside_this_program, timed};
+use crate::{Options, beside_this_program, repeated, timed};
 use anyhow::{Context, Result, ensure};
-use gpu_rt_host::{Device, DeviceOptions, Grid, Image, Memory, Program, Run, Stdio};
+use gpu_rt_host::{Device, DeviceOptions, Grid, Image, Library, Memory, Program, Run, Stdio};
 use std::process::Command;
 use std::time::Duration;
 
@@ -12,8 +12,7 @@ const MOST_TEST_PROCESSES: usize = 20;
 /// From the launch of a freshly loaded image to its status, with all its output written.
 pub fn launch(options: &Options, name: &str, grid: Grid) -> Result<Duration> {
     let image = Image::read(options.image(name)?)?;
-    let device = DeviceOptions { choice: options.device, ..DeviceOptions::default() };
-    let mut program = Program::load(Device::open(&device, &image)?, image)?;
+    let mut program = Program::load(open(options, &image)?, image)?;
     let memory = Memory { heap: options.heap_bytes(), ..Memory::default() };
     let (run, mut output) = (Run { grid, memory, ..Run::default() }, Stdio::default());
     options.median(|| {
@@ -24,6 +23,23 @@ pub fn launch(options: &Options, name: &str, grid: Grid) -> Result<Duration> {
             Ok(())
         })
     })
+}
+
+/// Launching an empty kernel through the host library, and waiting for it.
+pub fn library(options: &Options) -> Result<Duration> {
+    let image = Image::read(options.image("baseline-empty")?)?;
+    let mut library = Library::load(open(options, &image)?, &image)?;
+    options.median(|| {
+        repeated(|| {
+            // SAFETY: the kernel takes a pointer, and does not use it.
+            unsafe { library.launch("start", Grid::default(), &[&0_u64]) }?;
+            Ok(library.wait()?)
+        })
+    })
+}
+
+fn open(options: &Options, image: &Image) -> Result<Device> {
+    Ok(Device::open(&DeviceOptions { choice: options.device, ..DeviceOptions::default() }, image)?)
 }
 
 /// The whole command, from the start of its process.

@@ -8,7 +8,7 @@ use std::io;
 use std::process::{Command, Stdio};
 
 /// What is measured, against what, and the least that the baseline's time over gpu-rt's should be.
-const ROWS: [(&str, Figure, &str, Figure, f64); 5] = [
+const ROWS: [(&str, Figure, &str, Figure, f64); 6] = [
     (
         "Launch to status, `empty.c`",
         Figure::Empty,
@@ -26,6 +26,13 @@ const ROWS: [(&str, Figure, &str, Figure, f64); 5] = [
     ("`lines.c` on a full grid", Figure::Lines, "CUDA's `printf`", Figure::Printf, 2.),
     ("`heap.c` on a full grid", Figure::Heap, "CUDA's `malloc`", Figure::Malloc, 2.),
     ("1,000 small tests", Figure::Tests, "a process for each", Figure::ProcessForEachTest, 50.),
+    (
+        "`Library`: launch and wait",
+        Figure::Library,
+        "CUDA's own calls",
+        Figure::LoadedKernel,
+        1. / 1.2,
+    ),
 ];
 
 pub fn print(options: &Options) -> Result<()> {

@@ -1,9 +1,10 @@
 //! The GPU benchmarks: their images, and `workloads/runner`, which times them.
 
 use super::Images;
+use crate::setup::Profile;
 use anyhow::{Result, ensure};
 use gpu_rt_abi::{Gpu, Vendor};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use xshell::{Shell, cmd};
 
 const WORKLOADS: [&str; 4] = ["empty.c", "objects.cpp", "lines.c", "heap.c"];
@@ -20,7 +21,8 @@ pub fn pack(shell: &Shell, tool: &Path, gpus: &[String], folder: &Path) -> Resul
         };
         for workload in WORKLOADS {
             add(workload, &images.build(workload, gpu, &[])?)?;
-            if gpu.vendor() == Vendor::Nvidia {
+            // The host library is timed with the empty kernel, which alone needs nothing of CUDA's.
+            if gpu.vendor() == Vendor::Nvidia || workload == "empty.c" {
                 let baseline = images.build_stock(&format!("baselines/{workload}"), gpu, &[])?;
                 add(&format!("baseline-{workload}"), &baseline)?;
             }
@@ -30,15 +32,22 @@ pub fn pack(shell: &Shell, tool: &Path, gpus: &[String], folder: &Path) -> Resul
     Ok(())
 }
 
-pub fn run_on_doubles(Images { shell, tool, folder }: &Images) -> Result<()> {
-    cmd!(shell, "cargo build --workspace --lib --bin run-benchmarks").run()?;
-    let folder = folder.join("doubles");
+/// A folder that is like the bundle's, with the benchmarks alone.
+pub fn assemble(Images { shell, tool, folder }: &Images, profile: Profile) -> Result<PathBuf> {
+    let flag = profile.flag();
+    cmd!(shell, "cargo build {flag...} --workspace --bin run-benchmarks").quiet().run()?;
+    let folder = folder.join("bundle");
     shell.remove_path(&folder)?;
     shell.create_dir(&folder)?;
     for program in [tool, &tool.with_file_name("run-benchmarks")] {
         shell.copy_file(program, &folder)?;
     }
-    pack(shell, tool, &["sm_90".into(), "gfx942".into()], &folder)?;
+    pack(shell, tool, &["sm_90".into(), "gfx942".into()], &folder).map(|()| folder)
+}
+
+pub fn run_on_doubles(images @ Images { shell, tool, .. }: &Images) -> Result<()> {
+    cmd!(shell, "cargo build --workspace --lib").run()?;
+    let folder = assemble(images, Profile::Debug)?;
     for driver in ["libcuda.so", "libcuda.so.1", "libamdhip64.so"] {
         shell.hard_link(tool.with_file_name("libgpu_rt_doubles.so"), folder.join(driver))?;
     }
@@ -46,7 +55,7 @@ pub fn run_on_doubles(Images { shell, tool, folder }: &Images) -> Result<()> {
         let run = cmd!(shell, "{folder}/run-benchmarks --device {device} --blocks 6 --samples 1");
         let table = run.env("LD_LIBRARY_PATH", &folder).read()?;
         println!("\n{table}");
-        ensure!(table.matches("| not measured |").count() == 5, "a double's time was reported");
+        ensure!(table.matches("| not measured |").count() == 6, "a double's time was reported");
     }
     Ok(())
 }

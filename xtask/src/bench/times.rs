@@ -1,7 +1,7 @@
 //! How long each command takes on this machine. Programs run in the simulator.
 
-use super::{Images, Table};
-use crate::setup::root;
+use super::{Images, Table, gpu};
+use crate::setup::{Profile, root};
 use anyhow::{Result, ensure};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -65,6 +65,10 @@ pub fn print(images: &Images) -> Result<()> {
         })?;
         row(&format!("`test` of 1,000 tests with no edit, `{gpu}`"), test, None);
     }
+    let runner = gpu::assemble(images, Profile::Release)?.join("run-benchmarks");
+    let seconds = cmd!(shell, "{runner} --device sim --measure library").quiet().read_stderr()?;
+    let launch = Duration::from_secs_f64(seconds.parse()?);
+    println!("\n`Library` launches an empty kernel and waits for it in {launch:.1?}.");
     table.finish()
 }
 
