@@ -27,10 +27,10 @@ const RUST: [(&str, [u64; 2]); 7] = [
     ("empty.rs", [4, 256]),
     ("hello.rs", [1_800, 4_200]),
     ("objects.rs", [14_000, 31_000]),
-    ("handlers.rs", [4_000, 9_500]),
+    ("handlers.rs", [3_000, 9_000]),
     ("lines.rs", [2_500, 6_000]),
     ("report.rs", [16_000, 48_000]),
-    ("words.rs", [290_000, 560_000]),
+    ("words.rs", [220_000, 560_000]),
 ];
 
 pub fn print(images: &Images) -> Result<()> {

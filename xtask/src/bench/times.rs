@@ -95,19 +95,21 @@ fn stock_build<'a>(images: &Images<'a>, round: usize) -> Result<Cmd<'a>> {
 
 /// `prepare` gives each round's command. The first round fills the caches, and does not count.
 fn time<'a>(mut prepare: impl FnMut(usize) -> Result<Cmd<'a>>) -> Result<Time> {
-    let mut samples = [[Duration::ZERO; SAMPLES + 1]; 2];
+    let (mut processor, mut wall) = (Vec::new(), Vec::new());
     for round in 0..=SAMPLES {
         let mut command = Command::from(prepare(round)?);
         let (before, start) = (time_of_children(), Instant::now());
         let output = command.stdout(Stdio::null()).output()?;
-        (samples[1][round], samples[0][round]) = (start.elapsed(), time_of_children() - before);
+        wall.push(start.elapsed());
+        processor.push(time_of_children() - before);
         ensure!(
             output.status.success(),
             "{command:?}\n{}",
             String::from_utf8_lossy(&output.stderr)
         );
     }
-    let [processor, wall] = samples.map(|mut times| *times[1..].select_nth_unstable(SAMPLES / 2).1);
+    let [processor, wall] =
+        [processor, wall].map(|mut times| *times[1..].select_nth_unstable(SAMPLES / 2).1);
     Ok(Time { processor, wall })
 }
 

@@ -47,6 +47,12 @@ impl Value {
         llvm!(LLVMSetVisibility(self.0, LLVMVisibility::LLVMProtectedVisibility));
     }
 
+    /// Keeps this inside the image, but lets its users assume nothing of its machine code.
+    pub fn make_inexact(self) {
+        self.set_linkage(Linkage::LLVMWeakODRLinkage);
+        llvm!(LLVMSetVisibility(self.0, LLVMVisibility::LLVMHiddenVisibility));
+    }
+
     pub fn leave_comdat(self) {
         if self.kind() != ValueKind::LLVMGlobalAliasValueKind {
             llvm!(LLVMSetComdat(self.0, null_mut()));

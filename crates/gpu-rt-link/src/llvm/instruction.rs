@@ -17,9 +17,7 @@ impl Value {
 
     /// Whether this is a call through a pointer.
     pub fn calls_pointer(self) -> bool {
-        self.callee().is_some_and(|callee| {
-            !callee.is_function() && callee.kind() != super::ValueKind::LLVMInlineAsmValueKind
-        })
+        self.callee().is_some_and(Self::is_computed)
     }
 
     /// A call's last operand is what it calls.

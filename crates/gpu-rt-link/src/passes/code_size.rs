@@ -46,6 +46,24 @@ pub fn inline_single_exits(program: &Program) {
     }
 }
 
+/// AMDGPU lets a local function overwrite any register, and its callers save what they need. That
+/// suits a leaf. Any other function uses so many that each call would spill them all, so it keeps
+/// to the calling convention.
+pub fn keep_convention(program: &Program) {
+    let is_call = |call: Value| {
+        call.calls_pointer()
+            || call.callee().is_some_and(|to| to.is_function() && !to.is_intrinsic())
+    };
+    for function in program.module.functions() {
+        if function.is_local()
+            && !function.name().is_empty()
+            && function.instructions().any(is_call)
+        {
+            function.make_inexact();
+        }
+    }
+}
+
 /// Leaves one of each set of equal functions, such as the destructors of a template's instances.
 pub fn merge_equal_functions(program: &Program) -> Result<()> {
     // A stack trace would name whichever was kept.

@@ -90,6 +90,8 @@ pub fn run(program: &mut Program) -> Result<()> {
     if nvidia {
         ptx_names::escape(program);
         cycles::split(program);
+    } else {
+        code_size::keep_convention(program);
     }
     Ok(())
 }

@@ -29,12 +29,12 @@ fn also_compared(number: f32) -> f32 {
 
 #[gpu_rt::entry]
 fn main() {
-    println!("{}", black_box(alone as fn(_) -> _)(41));
-    for function in black_box([double as fn(_) -> _, square]) {
+    println!("{}", black_box(alone as fn(u16) -> u16)(41));
+    for function in black_box([double as fn(u64) -> u64, square]) {
         println!("{}", function(5));
     }
     let [first, second, again] =
-        black_box([only_compared as fn(_) -> _, also_compared, only_compared]);
+        black_box([only_compared as fn(f32) -> f32, also_compared, only_compared]);
     println!("{} {}", first as usize == second as usize, first as usize == again as usize);
     println!("{}", only_compared(black_box(2.0)) as u32);
 }
