@@ -35,6 +35,9 @@ fn end_if(condition: bool, how: &str) {
 fn main() {
     let [wait, how] = [1, 2].map(|index| env::args().nth(index).unwrap());
     let chosen = thread::index() == 5;
+    // A wave that had yet to start would not enter `main`, and leave none to wait.
+    // SAFETY: no thread has branched.
+    unsafe { barrier() };
     match wait {
         "for-ever" => {
             end_if(chosen, how);
