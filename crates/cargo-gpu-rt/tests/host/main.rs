@@ -13,4 +13,5 @@ mod orderings;
 mod other_hosts;
 mod running;
 mod stock;
+mod stored_images;
 mod support;
