@@ -42,7 +42,7 @@ pub fn test_tools(shell: &Shell) -> Result<()> {
     let packages = Vec::from_iter(missing.map(|&(_, package)| package));
     if !packages.is_empty() {
         apt(shell, &["update"])?;
-        apt(shell, &[&["install", "--yes", "--no-install-recommends"], &packages[..]].concat())?;
+        apt(shell, &[&["install", "--yes"], &packages[..]].concat())?;
     }
     for (program, package) in [("ptxas", "cuda-nvcc-tools"), ("cargo-nextest", "cargo-nextest")] {
         if which::which(program).is_err() {

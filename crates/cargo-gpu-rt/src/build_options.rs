@@ -44,6 +44,7 @@ impl ImageOptions {
         gpu_rt_link::Options {
             split: self.startup == Some(Startup::Split),
             init_kernels: !self.no_init_kernels,
+            infers_address_spaces: crate::attempts::is_first(),
             save_ir: std::env::var_os("GPU_RT_SAVE_IR").map(Into::into),
             ..gpu_rt_link::Options::new(gpu)
         }

@@ -1,21 +1,16 @@
 //! `link`: what rustc runs as its linker.
 
-use std::os::unix::process::ExitStatusExt;
+use std::fs;
 use std::path::PathBuf;
-use std::process::{Command, ExitCode};
-use std::{env, fs};
+use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use gpu_rt_abi::Gpu;
 use gpu_rt_link::{Input, Level};
 
+use crate::attempts;
 use crate::build_options::ImageOptions;
 use crate::toolchain::Toolchain;
-
-/// LLVM 22's inference of address spaces crashes where a loop carries only constant pointers
-/// (llvm#171890). Few programs meet this, so a process with this variable tries first, and only they
-/// lose that optimisation.
-const FIRST_ATTEMPT: &str = "GPU_RT_FIRST_ATTEMPT";
 
 /// These are the flags of rustc's `llbc` flavour, and those that `project` adds.
 #[derive(clap::Args)]
@@ -48,15 +43,8 @@ pub struct Link {
 
 impl Link {
     pub fn run(mut self) -> Result<ExitCode> {
-        let mut infers_address_spaces = true;
-        if env::var_os(FIRST_ATTEMPT).is_none() {
-            let mut attempt = Command::new(env::current_exe()?);
-            let status = attempt.args(env::args_os().skip(1)).env(FIRST_ATTEMPT, "1").status()?;
-            match status.code() {
-                Some(code) => return Ok(ExitCode::from(code as u8)),
-                None if status.signal() == Some(libc::SIGSEGV) => infers_address_spaces = false,
-                None => bail!("the link failed ({status})"),
-            }
+        if let Some(status) = attempts::try_first()? {
+            return Ok(status);
         }
         if let Some(folder) = &self.spare_runtime {
             self.inputs.extend(crate::test::libraries::spare_runtime(folder, &self.inputs)?);
@@ -74,7 +62,6 @@ impl Link {
         let options = gpu_rt_link::Options {
             level: self.level,
             exports: self.export_symbol,
-            infers_address_spaces,
             ..self.image.for_linker(self.target_cpu)
         };
         let image = gpu_rt_link::link(&Toolchain::at(self.toolchain).tools(), &inputs, &options)?;

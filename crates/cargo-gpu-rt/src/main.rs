@@ -1,5 +1,6 @@
 //! The `cargo gpu-rt` command.
 
+mod attempts;
 mod build;
 mod build_options;
 mod cache;

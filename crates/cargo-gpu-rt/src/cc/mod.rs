@@ -22,7 +22,7 @@ use include_dir::include_dir;
 use crate::build_options::BuildOptions;
 use crate::runtime::{self, Embedded};
 use crate::toolchain::Toolchain;
-use crate::{cache, cargo_options};
+use crate::{attempts, cache, cargo_options};
 use clang::Clang;
 use command_line::{CommandLine, Goal, Item};
 
@@ -68,7 +68,10 @@ impl Cc {
             }
             Goal::Text => compile_each(&clang, "s")?,
             Goal::Object => compile_each(&clang, "o")?,
-            Goal::Image => self.build_image(&clang)?,
+            Goal::Image => match attempts::try_first()? {
+                Some(status) => return Ok(status),
+                None => self.build_image(&clang)?,
+            },
         };
         Ok(if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
