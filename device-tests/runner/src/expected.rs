@@ -12,6 +12,7 @@ pub struct Run {
     pub only: Vec<String>,
     stdout: Vec<Group>,
     stderr: Vec<Group>,
+    ends_in_mid_line: bool,
     status: i32,
 }
 
@@ -43,6 +44,8 @@ pub fn parse_runs(text: &str, options: &[String], any_order: bool) -> Result<Vec
             run.only = only?;
         } else if ["[any order]", "[in order]"].contains(&line) {
             (unordered, group_is_new) = (line == "[any order]", [true; 2]);
+        } else if line == "[no newline]" {
+            run.ends_in_mid_line = true;
         } else if let Some((status, _)) = directive(line, "status") {
             runs.push(Run { status: status.parse()?, ..run });
             ((run, unordered, group_is_new), open) = (fresh(), false);
@@ -95,7 +98,8 @@ impl Pattern {
 impl Run {
     /// Names the first difference.
     pub fn compare(&self, stdout: &str, stderr: &str, status: i32) -> Result<()> {
-        compare(&self.stdout, stdout).context("on standard output")?;
+        let end = if self.ends_in_mid_line { "\n" } else { "" };
+        compare(&self.stdout, &[stdout, end].concat()).context("on standard output")?;
         if !self.stderr.is_empty() || self.status == 0 {
             compare(&self.stderr, stderr).context("on standard error")?;
         }
