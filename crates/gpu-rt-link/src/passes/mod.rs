@@ -15,6 +15,7 @@ mod endings;
 mod exports;
 mod host_address;
 mod library_calls;
+mod popular_functions;
 mod ptx_names;
 mod questions;
 mod reset;
@@ -89,6 +90,7 @@ pub fn run(program: &mut Program) -> Result<()> {
     exports::finish(program)?;
     if nvidia {
         ptx_names::escape(program);
+        popular_functions::make_visible(program);
         cycles::split(program);
     } else {
         code_size::keep_convention(program);
