@@ -47,9 +47,8 @@ fn look_up(name: &str) -> *mut c_void {
     *unsafe { library.get(name.as_bytes()) }.unwrap_or_else(|error| panic!("libLLVM: {error}"))
 }
 
-/// A command line that keeps LLVM 22 from code that it is known to get wrong.
-const OPTIONS: [&CStr; 5] = [
-    c"gpu-rt",
+/// Options that keep LLVM 22 from code that it is known to get wrong.
+const OPTIONS: [&CStr; 4] = [
     // Both back ends run straight-line strength reduction, which forgets that an index can wrap
     // before it is extended (llvm#204278). It miscompiles `slice::sort`.
     c"-opt-disable=slsr",
@@ -83,10 +82,15 @@ pub fn load(path: &Path, infers_address_spaces: bool) -> Result<()> {
         llvm!(LLVMInitializeAMDGPUAsmParser());
         let without_inference =
             (!infers_address_spaces).then_some(c"-opt-disable=infer-address-spaces");
-        let words = Vec::from_iter(OPTIONS.into_iter().chain(without_inference).map(CStr::as_ptr));
-        llvm!(LLVMParseCommandLineOptions(words.len() as i32, words.as_ptr(), std::ptr::null()));
+        set_options(OPTIONS.into_iter().chain(without_inference));
     });
     Ok(())
+}
+
+/// These hold for the whole process.
+pub fn set_options<'a>(options: impl IntoIterator<Item = &'a CStr>) {
+    let words = Vec::from_iter([c"gpu-rt"].into_iter().chain(options).map(CStr::as_ptr));
+    llvm!(LLVMParseCommandLineOptions(words.len() as i32, words.as_ptr(), std::ptr::null()));
 }
 
 /// LLVM cannot go on after these, and would abort.

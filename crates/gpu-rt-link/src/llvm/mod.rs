@@ -20,7 +20,7 @@ mod value;
 pub use builder::Builder;
 pub use bytes::Bytes;
 pub use context::Context;
-pub use library::load;
+pub use library::{load, set_options};
 pub use llvm_sys::{
     LLVMAtomicOrdering as Ordering, LLVMAtomicRMWBinOp as AtomicOperation, LLVMLinkage as Linkage,
     LLVMOpcode as Opcode, LLVMTypeKind as TypeKind, LLVMValueKind as ValueKind,

@@ -14,8 +14,8 @@ mod dynamic_stack;
 mod endings;
 mod exports;
 mod host_address;
+mod large_programs;
 mod library_calls;
-mod popular_functions;
 mod ptx_names;
 mod questions;
 mod reset;
@@ -48,6 +48,7 @@ pub fn run(program: &mut Program) -> Result<()> {
     program.run("globaldce,strip-nonlinetable-debuginfo")?;
     target::apply(program);
     code_size::limit_inlining(program);
+    large_programs::limit_analysis(program);
 
     // What a program uses shows only once it is simplified, and the answers then simplify it more.
     let level = match program.options.level {
@@ -90,7 +91,7 @@ pub fn run(program: &mut Program) -> Result<()> {
     exports::finish(program)?;
     if nvidia {
         ptx_names::escape(program);
-        popular_functions::make_visible(program);
+        large_programs::expose_popular_functions(program);
         cycles::split(program);
     } else {
         code_size::keep_convention(program);
