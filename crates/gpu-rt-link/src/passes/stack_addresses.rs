@@ -1,14 +1,11 @@
-//! On an AMD GPU without 64-bit addition, LLVM folds a stack slot's address into the low half of a
-//! sum. It may later split that addition in two, and keep only the second carry.
+//! On AMDGPU, LLVM folds a stack slot's address into the low half of a 64-bit sum. It may later
+//! split or merge that addition, and lose its carry.
 
 use crate::llvm::{Builder, Opcode};
 use crate::program::Program;
 
 /// Hides the slot behind each generic pointer to the stack.
 pub fn hide(program: &Program) {
-    if ["gfx942", "gfx950"].contains(&program.options.gpu.name()) {
-        return;
-    }
     for cast in program.module.instructions() {
         if cast.opcode() == Some(Opcode::LLVMAddrSpaceCast)
             && cast.operand(0).base().opcode() == Some(Opcode::LLVMAlloca)
