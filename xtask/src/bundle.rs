@@ -34,9 +34,12 @@ impl Bundle {
             suite::build(shell, &tool, &Selection { gpus: self.gpus, ..Selection::default() })?;
         for job in &mut jobs {
             let packed = Path::new("images").join(job.image.strip_prefix(target().join("suite"))?);
+            shell.create_dir(folder.join("images").join(&job.gpu))?;
             shell.copy_file(&job.image, folder.join(&packed))?;
             job.image = packed;
         }
+        cmd!(shell, "tar -C {folder} -czf {folder}/images.tar.gz images").run()?;
+        shell.remove_path(folder.join("images"))?;
         shell.write_file(folder.join("suite.json"), serde_json::to_vec(&jobs)?)?;
 
         let size = cmd!(shell, "du --summarize --bytes {folder}").quiet().read()?;

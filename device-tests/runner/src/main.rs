@@ -1,8 +1,9 @@
 //! The bundle's runner.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use device_suite::{Job, check_all};
+use std::process::Command;
 
 /// Runs the device suite in this program's folder.
 #[derive(Parser)]
@@ -31,6 +32,11 @@ fn main() -> Result<()> {
     let mut jobs: Vec<Job> =
         serde_json::from_slice(&std::fs::read("suite.json").context("cannot read suite.json")?)?;
     jobs.retain(|job| job.gpu.starts_with(gpu) && job.name.contains(&filter));
+    let unpacked = tempfile::tempdir()?;
+    let tar =
+        Command::new("tar").args(["-xzf", "images.tar.gz", "-C"]).arg(unpacked.path()).status();
+    ensure!(tar.context("cannot run tar")?.success(), "cannot unpack the images");
+    jobs.iter_mut().for_each(|job| job.image = unpacked.path().join(&job.image));
     let count = jobs.len();
     jobs.retain(|job| device == "sim" || !job.run.only.contains(&"sim".into()));
     println!(
